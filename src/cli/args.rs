@@ -42,8 +42,8 @@ pub struct Ignored {
 
 #[derive(Args)]
 pub struct Options {
-    /// A project's folder or a scenario file [default: the working directory]
-    pub path: Option<OsString>,
+    /// A project's folder, or scenario files [default: the working directory]
+    pub path: Vec<OsString>,
 
     /// Pass as soon as this text has been printed; repeat it for several
     #[arg(long, visible_alias = "expect-text", value_name = "TEXT", allow_hyphen_values = true)]
@@ -52,7 +52,7 @@ pub struct Options {
     /// Fail the moment this text is printed; repeat it for several
     #[arg(long, visible_alias = "fail-text", value_name = "TEXT", allow_hyphen_values = true, help_heading = "Checks")]
     pub fail_on: Vec<String>,
-    /// Run this scenario file
+    /// Run this scenario file, or all that a glob matches; repeat it for several
     #[arg(long, value_name = "FILE", help_heading = "Checks")]
     pub scenario: Vec<OsString>,
     /// Simulated time that each test may take, as in 10s; a bare number is ms, and 0 is no limit [default: 30s]
@@ -61,6 +61,13 @@ pub struct Options {
     /// The exit code for a timeout [default: 1]
     #[arg(long, value_name = "N", help_heading = "Checks")]
     pub timeout_exit_code: Option<String>,
+
+    /// Run this many tests at once [default: one on each core]
+    #[arg(long, short, value_name = "N", help_heading = "Large suites")]
+    pub jobs: Option<String>,
+    /// Run only the Kth of N shares of the tests, as in 2/4
+    #[arg(long, value_name = "K/N", help_heading = "Large suites")]
+    pub shard: Option<String>,
 
     /// Run this HEX or ELF file instead of compiling
     #[arg(long, value_name = "[BOARD=]FILE", help_heading = "Project")]

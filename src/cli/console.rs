@@ -53,8 +53,8 @@ impl Console {
                     self.complain(&terminal::warning(warning));
                 }
             }
-            Progress::TestStarted(_) if self.show.serial_alone_on_stdout => {}
-            Progress::TestStarted(name) => self.status(&terminal::test_start(name)),
+            Progress::TestStarted { .. } if self.show.serial_alone_on_stdout => {}
+            Progress::TestStarted { name, .. } => self.status(&terminal::test_start(name)),
             Progress::Serial(bytes) if self.show.serial => {
                 let text = self.serial.push(bytes);
                 self.serial_text(&text);

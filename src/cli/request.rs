@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use mokxi_project::{Diagnostic, Project, is_present};
-use mokxi_runner::{DEFAULT_SCENARIOS, Request, find_scenario};
+use mokxi_runner::{DEFAULT_SCENARIOS, Manner, Request, find_scenarios};
 use mokxi_scenario::parse_timeout;
 use mokxi_sim::Engine;
 
@@ -18,7 +18,7 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
     if path(&options.vcd_file).is_some() {
         return Err(Diagnostic::unsupported("`--vcd-file`"));
     }
-    let (project, scenario) = project_and_scenario(options, caller)?;
+    let (project, scenarios) = project_and_scenarios(options, caller)?;
     let texts = |values: &[String]| values.iter().filter(|value| !value.is_empty()).cloned().collect();
     let timeout = |timeout| {
         parse_timeout(timeout).map_err(|bad| Diagnostic { message: format!("the timeout {}", bad.message), ..bad })
@@ -27,9 +27,11 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
         code.parse()
             .map_err(|_| Diagnostic::new(format!("the timeout exit code `{code}` is not a number from 0 to 255")))
     };
+    let jobs =
+        |jobs: &str| jobs.parse().map_err(|_| Diagnostic::new(format!("`{jobs}` jobs is not a number from 1 up")));
     Ok(Request {
         project,
-        scenario,
+        scenarios,
         diagram_file: path(&options.diagram_file),
         board: text(&options.board).map(String::from),
         firmware: paths(&options.firmware),
@@ -41,22 +43,31 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
         timeout_exit_code: text(&options.timeout_exit_code).map_or(Ok(1), exit_code)?,
         interactive: options.interactive,
         stream_serial: false,
-        in_action: caller == Caller::Action,
+        jobs: text(&options.jobs).map(jobs).transpose()?,
+        shard: text(&options.shard).map(str::parse).transpose()?,
+        manner: if caller == Caller::Action { Manner::Action } else { Manner::Command },
         engine: engine()?,
     })
 }
 
-fn project_and_scenario(options: &Options, caller: Caller) -> Result<(Option<PathBuf>, Option<PathBuf>), Diagnostic> {
-    let is_yaml = |path: &Path| path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
-    let project = path(&options.path);
-    let scenario = match (project.as_deref(), &paths(&options.scenario)[..]) {
-        (Some(file), []) if is_yaml(file) => return Ok((None, project)),
-        (_, []) if caller == Caller::Run => None,
-        (project, []) => default_scenario(Project::folder_of(project.unwrap_or("".as_ref()))?, caller)?,
-        (project, [name]) => Some(find_scenario(name, project)?),
-        _ => return Err(Diagnostic::new("only one scenario file can be run at a time")),
+fn project_and_scenarios(options: &Options, caller: Caller) -> Result<(Option<PathBuf>, Vec<PathBuf>), Diagnostic> {
+    let is_yaml = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
+    // A shell turns `--scenario tests/*.yaml` into one value and more paths.
+    let (more_names, projects): (Vec<_>, Vec<_>) = paths(&options.path).into_iter().partition(is_yaml);
+    let names = [paths(&options.scenario), more_names].concat();
+    if let [first, second, ..] = &projects[..] {
+        return Err(Diagnostic::new(format!("{} and {} are two projects", first.display(), second.display()))
+            .help("name one project, or the scenario files of several; put quotes around text with spaces"));
+    }
+    let project = projects.into_iter().next();
+    let scenarios = if !names.is_empty() {
+        find_scenarios(&names, project.as_deref())?
+    } else if matches!(caller, Caller::Test | Caller::Action) {
+        default_scenario(Project::folder_of(project.as_deref().unwrap_or("".as_ref()))?, caller)?.into_iter().collect()
+    } else {
+        Vec::new()
     };
-    Ok((project, scenario))
+    Ok((project, scenarios))
 }
 
 fn default_scenario(folder: &Path, caller: Caller) -> Result<Option<PathBuf>, Diagnostic> {

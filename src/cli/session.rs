@@ -33,7 +33,7 @@ pub fn run(arguments: &[OsString], options: &Options, caller: Caller) -> ExitCod
         Ok(request) => request,
         Err(mistake) => return refuse(mistake, arguments),
     };
-    let has_scenario = request.scenario.is_some();
+    let has_scenario = !request.scenarios.is_empty();
     let show = Show {
         serial: !options.quiet && (!has_scenario || options.verbose || options.interactive),
         serial_alone_on_stdout: !has_scenario,

@@ -10,7 +10,7 @@ use mokxi_scenario::{Cause, Failure, FirmwareChoice, ScenarioFile, lookup_mistak
 use mokxi_sim::{Bench, BoardType, Image};
 
 use crate::request::first_existing;
-use crate::{Progress, Request, SetupFailure};
+use crate::{Manner, Progress, Request, SetupFailure};
 
 type Tell<'a> = &'a mut dyn FnMut(Progress);
 
@@ -48,7 +48,7 @@ pub fn for_each_board(
     boards
         .map(|(board, file)| match file {
             Some(file) => Ok(load(file, symbols.as_ref(), board.kind, tell)?),
-            None => from_project(project, request.compile, board.kind, tell),
+            None => from_project(project, request, board.kind, tell),
         })
         .collect()
 }
@@ -66,11 +66,11 @@ fn read_flag(flag: &Path, find: impl Fn(&Path) -> NamedFile) -> FirmwareChoice {
 
 fn from_project(
     project: &Project,
-    compile: bool,
+    request: &Request,
     board: &'static BoardType,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
-    let named = project.firmware.as_ref().or(project.elf.as_ref()).filter(|_| !compile);
+    let named = project.firmware.as_ref().or(project.elf.as_ref()).filter(|_| !request.compile);
     if let Some(file) = named.filter(|file| file.path.exists()) {
         let elf = project.elf.as_ref().filter(|elf| elf.path != file.path);
         return Ok(load(file, elf, board, tell)?);
@@ -78,6 +78,13 @@ fn from_project(
 
     let folder = if project.folder == Path::new("") { Path::new(".") } else { &project.folder };
     let missing = named.map(|file| (format!("{} does not exist", file.path.display()), &file.place));
+    if request.manner == Manner::WokwiCli && !request.compile {
+        let (missing, place) = missing.unwrap_or(("no wokwi.toml names a firmware file".into(), &None));
+        return Err(Diagnostic::new(missing)
+            .at(place)
+            .help("build it first, or name a build with `--elf FILE`")
+            .into());
+    }
     match (Sketch::find(folder).map_err(build_failure)?, missing) {
         (Some(sketch), missing) => {
             if let Some((missing, place)) = missing {

@@ -19,6 +19,8 @@ const BATCH_AGE: Duration = Duration::from_millis(15);
 /// What all tests of a suite share.
 pub struct Surroundings<'a> {
     interrupted: &'a AtomicBool,
+    /// How many tests may run at once.
+    pub jobs: usize,
     stream_serial: bool,
     keyboard: Option<Mutex<Receiver<Vec<u8>>>>,
     /// How much real time a test with a given timeout may take.
@@ -27,16 +29,14 @@ pub struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     pub fn new(request: &Request, interrupted: &'a AtomicBool) -> Surroundings<'a> {
+        let jobs = request.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
         Surroundings {
             interrupted,
+            jobs: if request.interactive { 1 } else { jobs },
             stream_serial: request.stream_serial,
             keyboard: request.interactive.then(|| Mutex::new(read_standard_input())),
             patience: if request.interactive { |_| None } else { patience },
         }
-    }
-
-    pub fn is_interactive(&self) -> bool {
-        self.keyboard.is_some()
     }
 
     /// Runs one test, and tells of it from start to end.
@@ -44,7 +44,7 @@ impl<'a> Surroundings<'a> {
         if self.interrupted.load(Ordering::Relaxed) {
             return tell(Progress::TestEnded(Box::new(test.not_run())));
         }
-        tell(Progress::TestStarted(test.name.clone()));
+        tell(Progress::TestStarted { suite: test.suite.clone(), name: test.name.clone() });
         let started = Instant::now();
         let mut host = TestHost {
             surroundings: self,
@@ -191,8 +191,13 @@ mod tests {
             must_check_something: false,
         };
         let interrupted = &AtomicBool::new(false);
-        let impatient =
-            Surroundings { interrupted, stream_serial: false, keyboard: None, patience: |_| Some(Duration::ZERO) };
+        let impatient = Surroundings {
+            interrupted,
+            jobs: 1,
+            stream_serial: false,
+            keyboard: None,
+            patience: |_| Some(Duration::ZERO),
+        };
 
         let mut outcome = Outcome::default();
         impatient.run(&plan(None, &checks, &rig.bench, &mut drop).unwrap()[0], &rig, &mut |progress| {

@@ -6,6 +6,7 @@ mod load;
 mod outcome;
 mod request;
 mod schedule;
+mod shard;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,13 +16,14 @@ use mokxi_project::Diagnostic;
 use mokxi_scenario::{Cause, Failure, StepOutcome, TestOutcome};
 
 pub use outcome::{Outcome, SetupFailure};
-pub use request::{DEFAULT_SCENARIOS, Request, find_scenario};
+pub use request::{DEFAULT_SCENARIOS, Manner, Request, find_scenarios};
+pub use shard::Shard;
 
 /// What is happening, in order: one test's progress is never mixed with another's.
 pub enum Progress {
     Note(String),
     Warning(Diagnostic),
-    TestStarted(String),
+    TestStarted { suite: String, name: String },
     Serial(Vec<u8>),
     StepEnded(StepOutcome),
     TestEnded(Box<TestOutcome>),
@@ -38,17 +40,17 @@ pub fn run(request: &Request, interrupted: &AtomicBool, tell: &mut dyn FnMut(&Pr
             Progress::Note(note) => outcome.notes.push(note),
             Progress::Warning(warning) => outcome.warnings.push(warning),
             Progress::TestEnded(test) => outcome.tests.push(*test),
-            Progress::TestStarted(_) | Progress::Serial(_) | Progress::StepEnded(_) => {}
+            Progress::TestStarted { .. } | Progress::Serial(_) | Progress::StepEnded(_) => {}
         }
     };
-    let loaded = catch_bug(|| load::suite(request, &mut name, &mut record)).unwrap_or_else(|bug| Err(bug.into()));
+    let loaded = catch_bug(|| load::tests(request, &mut name, &mut record)).unwrap_or_else(|bug| Err(bug.into()));
     match loaded {
-        Ok(suite) => schedule::run_in_order(&suite, &host::Surroundings::new(request, interrupted), &mut record),
+        Ok(tests) => schedule::run_in_order(&tests, &host::Surroundings::new(request, interrupted), &mut record),
         // Ctrl-C also stops the compiler, which is no fault of the sketch.
         Err(_) if interrupted.load(Ordering::Relaxed) => outcome.setup_failure = Some(host::interruption().into()),
         Err(failure) => outcome.setup_failure = Some(failure),
     }
-    Outcome { name: name.unwrap_or(outcome.name), real: started.elapsed(), ..outcome }
+    Outcome { name: name.unwrap_or(outcome.name), shard: request.shard, real: started.elapsed(), ..outcome }
 }
 
 /// Turns a panic into a failure, so that the other tests run and the reports are written.

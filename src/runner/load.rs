@@ -1,62 +1,125 @@
-//! From a request to tests and the rig that they run on. Everything is checked before anything is compiled.
+//! From a request to tests and the rigs that they run on. Everything is checked before anything is compiled.
 
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mokxi_project::{Diagnostic, DiagramFile, Place, Project};
 use mokxi_scenario::{Checks, Rig, ScenarioFile, Test, lookup_mistake, plan};
 use mokxi_sim::{Bench, BoardType, LeftOut, LookupError, Time};
 
-use crate::{DEFAULT_SCENARIOS, Progress, Request, SetupFailure, firmware};
+use crate::request::identity;
+use crate::{DEFAULT_SCENARIOS, Manner, Progress, Request, SetupFailure, firmware};
 
 const DEFAULT_BOARD: &str = "uno";
 const DEFAULT_TIMEOUT: Time = Time::from_millis(30_000);
 const WOKWI_ACTION_TIMEOUT: Time = Time::from_millis(10_000);
 
-pub struct Suite {
-    pub rig: Rig,
-    /// Never empty.
-    pub tests: Vec<Test>,
+pub type ReadyTest = (Test, Arc<Rig>);
+
+/// What scenario files that run the same firmware on the same circuit share.
+struct Group<'a> {
+    /// The first of them.
+    scenario: Option<&'a ScenarioFile>,
+    project: Project,
+    bench: Bench,
 }
 
-/// `name` is set as soon as it is known, so that the report of a mistake has it too.
-pub fn suite(
+/// The tests of this shard. `name` is set as soon as it is known, so that the report of a mistake has it too.
+pub fn tests(
     request: &Request,
     name: &mut Option<String>,
     tell: &mut dyn FnMut(Progress),
-) -> Result<Suite, SetupFailure> {
-    let scenario = request.scenario.as_deref().map(ScenarioFile::load).transpose()?;
-    let scenario = scenario.as_ref();
-    *name = scenario.map(|scenario| scenario.name.clone());
-    let project = load_project(request, scenario)?;
+) -> Result<Vec<ReadyTest>, SetupFailure> {
+    let files = read_scenarios(&request.scenarios)?;
+    *name = match &files[..] {
+        [] => None,
+        [file] => Some(file.name.clone()),
+        _ => Some(format!("{} scenario files", files.len())),
+    };
     let mut warn = |warning| tell(Progress::Warning(warning));
-    scenario.iter().flat_map(|scenario| &scenario.warnings).chain(&project.warnings).cloned().for_each(&mut warn);
+    let (mut groups, mut group_of_key, mut tests) = (Vec::new(), HashMap::new(), Vec::new());
+    for scenario in files.iter().map(Some).chain(files.is_empty().then_some(None)) {
+        scenario.iter().flat_map(|scenario| &scenario.warnings).cloned().for_each(&mut warn);
+        let folder = project_folder(request, scenario)?;
+        let index = *group_of_key.entry(group_key(folder, scenario)).or_insert(groups.len());
+        if index == groups.len() {
+            groups.push(Group::load(request, scenario, folder, &mut warn)?);
+        }
+        let Group { project, bench, .. } = &groups[index];
+        let planned = plan(scenario, &checks(request, scenario, project), bench, &mut warn)?;
+        tests.extend(planned.into_iter().map(|test| (test, index)));
+    }
 
-    let bench = wire_bench(request, scenario, &project)?;
-    project.diagram.iter().flat_map(|file| bench_warnings(&bench, file)).for_each(&mut warn);
+    if let Some(shard) = request.shard {
+        let all = tests.len();
+        tests = tests.into_iter().enumerate().filter(|(index, _)| shard.holds(*index)).map(|(_, test)| test).collect();
+        tell(Progress::Note(format!("Shard {shard} has {} of {all} tests", tests.len())));
+    }
+    let needed: HashSet<usize> = tests.iter().map(|(_, group)| *group).collect();
+    let mut rigs = HashMap::new();
+    for (index, group) in groups.into_iter().enumerate().filter(|(index, _)| needed.contains(index)) {
+        rigs.insert(index, Arc::new(group.into_rig(request, tell)?));
+    }
+    Ok(tests.into_iter().map(|(test, group)| (test, rigs[&group].clone())).collect())
+}
 
-    let like_wokwi_action = request.in_action && project.is_wokwi;
+/// Files that share a name, as every `mokxi.test.yaml` without one does, go by their paths.
+fn read_scenarios(paths: &[PathBuf]) -> Result<Vec<ScenarioFile>, Diagnostic> {
+    let mut files = paths.iter().map(|path| ScenarioFile::load(path)).collect::<Result<Vec<_>, _>>()?;
+    let mut uses = HashMap::<String, usize>::new();
+    files.iter().for_each(|file| *uses.entry(file.name.clone()).or_default() += 1);
+    for file in files.iter_mut().filter(|file| uses[&file.name] > 1) {
+        file.name = file.path.display().to_string();
+    }
+    Ok(files)
+}
+
+fn group_key(folder: &Path, scenario: Option<&ScenarioFile>) -> impl Eq + Hash + use<> {
+    let board = scenario.and_then(|file| file.board.as_ref()).map(|board| board.as_text().map(String::from));
+    let firmware = scenario.iter().flat_map(|file| &file.firmware);
+    let firmware: Vec<_> = firmware.map(|choice| (choice.board.clone(), identity(&choice.file.path))).collect();
+    (identity(folder), board, firmware)
+}
+
+impl<'a> Group<'a> {
+    fn load(
+        request: &Request,
+        scenario: Option<&'a ScenarioFile>,
+        folder: &Path,
+        warn: &mut dyn FnMut(Diagnostic),
+    ) -> Result<Group<'a>, Diagnostic> {
+        let mut project = Project::load(folder, request.diagram_file.as_deref())?;
+        project.is_wokwi |= request.manner == Manner::WokwiCli;
+        project.warnings.iter().cloned().for_each(&mut *warn);
+        let bench = wire_bench(request, scenario, &project)?;
+        project.diagram.iter().flat_map(|file| bench_warnings(&bench, file)).for_each(warn);
+        Ok(Group { scenario, project, bench })
+    }
+
+    fn into_rig(self, request: &Request, tell: &mut dyn FnMut(Progress)) -> Result<Rig, SetupFailure> {
+        let loaded = firmware::for_each_board(request, self.scenario, &self.project, &self.bench, tell)?;
+        let (firmware, images) = loaded.into_iter().unzip();
+        Ok(Rig { bench: self.bench, images, firmware, engine: request.engine })
+    }
+}
+
+fn checks<'a>(request: &'a Request, scenario: Option<&ScenarioFile>, project: &Project) -> Checks<'a> {
     let runs_default_scenario =
         scenario.is_some_and(|scenario| DEFAULT_SCENARIOS.iter().any(|name| scenario.path.ends_with(name)));
-    let checks = Checks {
+    let like_wokwi_action = request.manner == Manner::Action && project.is_wokwi && !runs_default_scenario;
+    Checks {
         expect_serial: &request.expect_serial,
         fail_on: &request.fail_on,
         timeout: request.timeout,
-        default_timeout: if like_wokwi_action && !runs_default_scenario {
-            WOKWI_ACTION_TIMEOUT
-        } else {
-            DEFAULT_TIMEOUT
-        },
+        default_timeout: if like_wokwi_action { WOKWI_ACTION_TIMEOUT } else { DEFAULT_TIMEOUT },
         is_wokwi_run: project.is_wokwi,
-        must_check_something: like_wokwi_action && request.timeout_exit_code != 0,
-    };
-    let tests = plan(scenario, &checks, &bench, &mut warn)?;
-
-    let loaded = firmware::for_each_board(request, scenario, &project, &bench, tell)?;
-    let (firmware, images) = loaded.into_iter().unzip();
-    Ok(Suite { rig: Rig { bench, images, firmware, engine: request.engine }, tests })
+        must_check_something: request.manner != Manner::Command && project.is_wokwi && request.timeout_exit_code != 0,
+    }
 }
 
-fn load_project(request: &Request, scenario: Option<&ScenarioFile>) -> Result<Project, Diagnostic> {
+fn project_folder<'a>(request: &'a Request, scenario: Option<&'a ScenarioFile>) -> Result<&'a Path, Diagnostic> {
     let working_directory = Path::new("");
     let named = scenario.and_then(|scenario| scenario.project.as_ref());
     // A Wokwi scenario belongs to the Wokwi project in which it is run, wherever it is kept.
@@ -70,13 +133,12 @@ fn load_project(request: &Request, scenario: Option<&ScenarioFile>) -> Result<Pr
     if let Some((asked, scenario)) = request.project.as_deref().zip(scenario) {
         refuse_other_project(Project::folder_of(asked)?, path, &scenario.path).map_err(|other| other.at(place))?;
     }
-    Project::load(path, request.diagram_file.as_deref())
+    Ok(path)
 }
 
 /// A scenario from elsewhere must not replace the project that was `asked` for, which would pass untested.
 fn refuse_other_project(asked: &Path, chosen: &Path, scenario: &Path) -> Result<(), Diagnostic> {
-    let [asked, chosen, scenario] =
-        [asked, chosen, scenario].map(|path| Path::new(".").join(path).canonicalize().unwrap_or_default());
+    let [asked, chosen, scenario] = [asked, chosen, scenario].map(identity);
     if asked == chosen || scenario.starts_with(&asked) || !Project::is_in(&asked) {
         return Ok(());
     }

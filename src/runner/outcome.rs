@@ -3,11 +3,15 @@
 use std::time::Duration;
 
 use mokxi_project::Diagnostic;
-use mokxi_scenario::{Cause, Failure, TestOutcome, Verdict};
+use mokxi_scenario::{Cause, Failure, TestOutcome, UNNAMED_SUITE, Verdict};
+
+use crate::Shard;
 
 #[derive(Debug)]
 pub struct Outcome {
     pub name: String,
+    /// The share of the tests that was asked for. It may hold none.
+    pub shard: Option<Shard>,
     /// What was run, and on what.
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
@@ -20,7 +24,15 @@ pub struct Outcome {
 impl Default for Outcome {
     fn default() -> Outcome {
         let (notes, warnings, tests) = Default::default();
-        Outcome { name: "mokxi".into(), notes, warnings, setup_failure: None, tests, real: Duration::ZERO }
+        Outcome {
+            name: UNNAMED_SUITE.into(),
+            shard: None,
+            notes,
+            warnings,
+            setup_failure: None,
+            tests,
+            real: Duration::ZERO,
+        }
     }
 }
 

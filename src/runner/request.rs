@@ -1,9 +1,14 @@
 //! What the user asked for.
 
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use glob::{MatchOptions, Pattern};
 use mokxi_project::{Diagnostic, Project};
 use mokxi_sim::{Engine, Time};
+
+use crate::Shard;
 
 /// What a folder's own scenario may be called.
 pub const DEFAULT_SCENARIOS: [&str; 2] = ["mokxi.test.yaml", "mokxi.test.yml"];
@@ -12,7 +17,8 @@ pub const DEFAULT_SCENARIOS: [&str; 2] = ["mokxi.test.yaml", "mokxi.test.yml"];
 pub struct Request {
     /// A project's folder, or a file in it.
     pub project: Option<PathBuf>,
-    pub scenario: Option<PathBuf>,
+    /// Without any, the other fields make the one test.
+    pub scenarios: Vec<PathBuf>,
     /// Starts at the project's folder.
     pub diagram_file: Option<PathBuf>,
     pub board: Option<String>,
@@ -30,14 +36,59 @@ pub struct Request {
     pub interactive: bool,
     /// Whether to tell of serial output as it comes.
     pub stream_serial: bool,
-    pub in_action: bool,
+    /// How many tests may run at once; by default one on each core.
+    pub jobs: Option<NonZeroUsize>,
+    pub shard: Option<Shard>,
+    pub manner: Manner,
     pub engine: Engine,
 }
 
-/// The scenario file that `name` means: in the project's folder, or else in the working directory.
-pub fn find_scenario(name: &Path, project: Option<&Path>) -> Result<PathBuf, Diagnostic> {
+/// Whose conventions a run keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    Command,
+    /// A Wokwi project gets the verdict of Wokwi's action.
+    Action,
+    /// Every project is a Wokwi project, and nothing is compiled unasked.
+    WokwiCli,
+}
+
+/// The files that `names` mean, each once and in the same order on every machine. A name is a file or a glob, in
+/// the project's folder or else in the working directory.
+pub fn find_scenarios(names: &[PathBuf], project: Option<&Path>) -> Result<Vec<PathBuf>, Diagnostic> {
     let folder = Project::folder_of(project.unwrap_or("".as_ref()))?;
-    Ok(first_existing(folder.join(name), name.into()))
+    let mut files = Vec::new();
+    for name in names {
+        let file = first_existing(folder.join(name), name.clone());
+        match name.to_str().filter(|name| name.contains(['*', '?', '[']) && !file.exists()) {
+            Some(pattern) => files.extend(matches_of(pattern, folder)?),
+            None => files.push(file),
+        }
+    }
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(identity(file)));
+    Ok(files)
+}
+
+fn matches_of(pattern: &str, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    let unusable = |reason: &dyn std::fmt::Display| Diagnostic::new(format!("cannot search for `{pattern}`: {reason}"));
+    let skip_hidden = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+    for start in [&*folder.to_string_lossy(), ""] {
+        let whole = Path::new(&Pattern::escape(start)).join(pattern);
+        let found = glob::glob_with(&whole.to_string_lossy(), skip_hidden).map_err(|error| unusable(&error.msg))?;
+        let mut files = found.collect::<Result<Vec<_>, _>>().map_err(|error| unusable(&error))?;
+        files.retain(|file| !file.is_dir());
+        if !files.is_empty() {
+            files.sort();
+            return Ok(files);
+        }
+    }
+    Err(Diagnostic::new(format!("no scenario file matches `{pattern}`")))
+}
+
+/// The same for every path to one file or folder.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.into())
 }
 
 /// If neither exists, the one that an error should name.

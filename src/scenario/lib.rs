@@ -18,7 +18,7 @@ mod transcript;
 pub use duration::{Moment, Span, parse_duration, parse_timeout};
 pub use file::{FirmwareChoice, ScenarioFile};
 pub use outcome::{Cause, Failure, StepOutcome, TestOutcome, Verdict};
-pub use plan::{Checks, Test, plan};
+pub use plan::{Checks, Test, UNNAMED_SUITE, plan};
 pub use run::{Host, Rig};
 pub use step::lookup_mistake;
 

@@ -1,5 +1,6 @@
 //! What running a test found.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mokxi_project::{Diagnostic, Place};
@@ -7,15 +8,21 @@ use mokxi_sim::Time;
 
 #[derive(Clone, Debug)]
 pub struct TestOutcome {
+    /// The name of its scenario file, which no other file of the run has.
+    pub suite: String,
     pub name: String,
     pub place: Option<Place>,
     pub verdict: Verdict,
     /// The steps that ran. Only the last can have failed.
     pub steps: Vec<StepOutcome>,
+    /// `Time::NEVER` for no limit.
+    pub timeout: Time,
     pub simulated: Time,
     pub real: Duration,
     /// What else happened, such as a reboot.
     pub notes: Vec<String>,
+    /// The fail-on text that ended it.
+    pub forbidden_text: Option<Arc<str>>,
     /// The last few kilobytes of serial output.
     pub serial_tail: Vec<u8>,
 }
@@ -38,7 +45,13 @@ pub enum Verdict {
 
 #[derive(Clone, Debug)]
 pub struct StepOutcome {
+    /// Its `name`, or else its action in short.
     pub title: String,
+    pub is_named: bool,
+    /// `None` for a check that the command line asks for.
+    pub place: Option<Place>,
+    /// The serial text that it waits for.
+    pub awaited: Option<Arc<str>>,
     pub passed: bool,
     pub ended_at: Time,
     /// What the step saw, where that says more than "passed".

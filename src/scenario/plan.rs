@@ -13,6 +13,9 @@ use crate::pattern::{FailOn, Pattern, PatternReader};
 use crate::step::{Action, Step, StepReader};
 use crate::{TestOutcome, Verdict};
 
+/// The name of a run with no scenario file.
+pub const UNNAMED_SUITE: &str = "mokxi";
+
 /// What the command line asks of every test.
 pub struct Checks<'a> {
     /// None is empty.
@@ -28,6 +31,7 @@ pub struct Checks<'a> {
 
 /// One run of the firmware, with every name in its steps resolved.
 pub struct Test {
+    pub suite: String,
     pub name: String,
     pub place: Option<Place>,
     /// `Time::NEVER` for no limit.
@@ -48,13 +52,16 @@ impl Test {
     /// The outcome of this test if it never starts.
     pub fn not_run(&self) -> TestOutcome {
         TestOutcome {
+            suite: self.suite.clone(),
             name: self.name.clone(),
             place: self.place.clone(),
             verdict: Verdict::NotRun,
             steps: Vec::new(),
+            timeout: self.timeout,
             simulated: Time::ZERO,
             real: Duration::ZERO,
             notes: Vec::new(),
+            forbidden_text: None,
             serial_tail: Vec::new(),
         }
     }
@@ -76,6 +83,7 @@ pub fn plan(
     }
 
     let mut planner = Planner {
+        suite: file.map_or(UNNAMED_SUITE, |file| &file.name),
         checks,
         reader: StepReader {
             bench,
@@ -103,6 +111,7 @@ pub fn plan(
 
 /// What the tests of a suite have in common.
 struct Planner<'a> {
+    suite: &'a str,
     checks: &'a Checks<'a>,
     reader: StepReader<'a>,
     fail_on: Arc<[FailOn]>,
@@ -128,6 +137,7 @@ impl Planner<'_> {
         }
 
         Ok(Test {
+            suite: self.suite.into(),
             name: test.name.clone(),
             place: test.place.clone(),
             timeout: test.limits.timeout.unwrap_or(self.timeout),

@@ -1,11 +1,13 @@
 //! One run of a test: moves simulated time, and watches for whatever ends a test whichever step it is in.
 
+use std::sync::Arc;
+
 use mokxi_firmware::Firmware;
 use mokxi_sim::{Bench, BoardId, Engine, Fault, Image, Pause, ResetCause, Simulation, Time};
 
 use crate::monitor::{Monitor, PatternId};
 use crate::pattern::FailOn;
-use crate::step::Step;
+use crate::step::{Action, Step};
 use crate::{Cause, Failure, Moment, Span, StepOutcome, Test, TestOutcome, Verdict};
 
 /// How much simulated time passes between two turns of the host.
@@ -57,15 +59,6 @@ struct Forbidden<'a> {
     source: &'a FailOn,
 }
 
-impl Forbidden<'_> {
-    fn failure(self) -> Failure {
-        let FailOn { pattern, place } = self.source;
-        let mut failure = Failure::new(Cause::FailOn, format!("the firmware printed the fail-on text {pattern}"));
-        failure.diagnostic.place = place.clone();
-        failure
-    }
-}
-
 pub(crate) struct Run<'a> {
     test: &'a Test,
     rig: &'a Rig,
@@ -74,6 +67,7 @@ pub(crate) struct Run<'a> {
     /// For each board.
     pub monitors: Vec<Monitor<'a>>,
     forbidden: Vec<Forbidden<'a>>,
+    forbidden_text: Option<Arc<str>>,
     /// The scenario's time. A CPU stops a few cycles late, which must not add up over many delays.
     pub clock: Time,
     next_turn: Time,
@@ -99,6 +93,7 @@ impl Test {
             simulation: Simulation::new(&rig.bench, &rig.images, rig.engine),
             monitors: searches.iter().map(Monitor::new).collect(),
             forbidden,
+            forbidden_text: None,
             clock: Time::ZERO,
             next_turn: Time::ZERO,
             steps: Vec::new(),
@@ -118,6 +113,7 @@ impl Test {
             steps: run.steps,
             simulated: run.clock,
             notes: reboots.into_iter().collect(),
+            forbidden_text: run.forbidden_text,
             serial_tail: run.monitors.iter().flat_map(|monitor| monitor.transcript.tail()).copied().collect(),
             ..self.not_run()
         }
@@ -134,7 +130,7 @@ impl Run<'_> {
         self.let_matched_lines_end()?;
         if let Some(it) = self.forbidden.iter().find(|it| self.monitors[it.board].first_suspected(it.pattern).is_some())
         {
-            return Err(it.failure());
+            return Err(self.printed_forbidden(it.source));
         }
         if test.steps.is_empty() && test.must_check_something {
             let mut failure = self.timed_out("with nothing to wait for");
@@ -149,7 +145,13 @@ impl Run<'_> {
     fn step(&mut self, step: &Step) -> Result<(), Failure> {
         let result = self.perform(&step.action);
         let remark = result.as_ref().ok().cloned().flatten();
-        let outcome = StepOutcome { title: step.title.clone(), passed: result.is_ok(), ended_at: self.clock, remark };
+        let awaited = match step.action {
+            Action::WaitSerial { board, pattern, .. } => Some(self.monitors[board.0].pattern(pattern).text.clone()),
+            _ => None,
+        };
+        let (title, is_named, place) = (step.title.clone(), step.is_named, step.place.clone());
+        let outcome =
+            StepOutcome { title, is_named, place, awaited, passed: result.is_ok(), ended_at: self.clock, remark };
         self.host.step_ended(&outcome);
         self.steps.push(outcome);
 
@@ -209,7 +211,7 @@ impl Run<'_> {
                 self.monitors[board.0].receive(byte, self.clock);
                 let printed = |it: &&Forbidden| self.monitors[it.board].first_seen(it.pattern).is_some();
                 if let Some(forbidden) = self.forbidden.iter().find(printed) {
-                    return Err(forbidden.failure());
+                    return Err(self.printed_forbidden(forbidden.source));
                 }
             }
             Pause::Reset { board, cause } => {
@@ -243,6 +245,13 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    fn printed_forbidden(&mut self, FailOn { pattern, place }: &FailOn) -> Failure {
+        self.forbidden_text = Some(pattern.text.clone());
+        let mut failure = Failure::new(Cause::FailOn, format!("the firmware printed the fail-on text {pattern}"));
+        failure.diagnostic.place = place.clone();
+        failure
     }
 
     fn timed_out(&self, doing: &str) -> Failure {

@@ -17,6 +17,7 @@ use crate::pattern::PatternReader;
 
 pub struct Step {
     pub title: String,
+    pub is_named: bool,
     pub place: Option<Place>,
     pub action: Action,
     /// Completes "expected …" and "timed out waiting for …".
@@ -148,11 +149,12 @@ impl StepReader<'_> {
             return Err(second.mistake("a step has only one action").help("start a new step with `- `"));
         }
         let (action, goal) = read(self, value)?;
-        let title = match step.setting("name")? {
+        let name = step.setting("name")?;
+        let title = match name {
             Some(name) => name.text()?.trim().into(),
             None => format!("{} {}", key.text()?, summary(value)),
         };
-        Ok(Step { title, place: Some(key.place.clone()), action, goal })
+        Ok(Step { title, is_named: name.is_some(), place: Some(key.place.clone()), action, goal })
     }
 }
 

@@ -46,7 +46,7 @@ impl<'a> StepReader<'a> {
         let text = Pattern::literal(text);
         let pattern = self.searches[board.0].add(&text);
         let action = Action::WaitSerial { board, pattern, wait: None, within: Time::NEVER };
-        Ok(Step { title: format!("--expect-serial {text}"), place: None, action, goal: goal(&text) })
+        Ok(Step { title: format!("--expect-serial {text}"), is_named: false, place: None, action, goal: goal(&text) })
     }
 
     fn board(&self, arguments: &Arguments) -> Result<BoardId, Diagnostic> {
