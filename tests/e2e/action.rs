@@ -65,7 +65,7 @@ fn the_default_scenario_runs_with_the_inputs_checks_and_writes_junit() {
 fn no_scenario_is_passed_over() {
     let lab = Folder::lab().with("mokxi.test.yml", "steps: [expect-led: led2]").with("b.yaml", "steps: [delay: 1]");
     action(&lab, &[("expect-serial", "Ready")]).exits(1).says("expected led2 to be lit");
-    action(&lab, &[("scenario", "mokxi.test.yml"), ("args", "--scenario b.yaml")]).exits(2).says("cannot read b.yaml");
+    action(&lab, &[("scenario", "mokxi.test.yml"), ("args", "--scenario b.yaml")]).exits(1).says("1 failed; 1 ran");
     action(&lab.with("mokxi.test.yaml", "steps: [delay: 1]"), &[]).exits(2).says("mokxi.test.yml exist");
 }
 
