@@ -78,7 +78,7 @@ fn parse(arguments: &[OsString]) -> Result<Options, Diagnostic> {
 }
 
 /// The value of an input that has these names.
-fn input(names: &[&str]) -> Result<Option<String>, Diagnostic> {
+pub fn input(names: &[&str]) -> Result<Option<String>, Diagnostic> {
     let variable = |name: &str| format!("MOKXI_INPUT_{}", name.to_uppercase().replace('-', "_"));
     let mut values = names.iter().filter_map(|name| env::var(variable(name)).ok()).filter(|value| !value.is_empty());
     let first = values.next();

@@ -10,13 +10,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mokxi_project::Diagnostic;
+use mokxi_report::Report;
 use mokxi_runner::{Outcome, Progress};
 use mokxi_sim::Time;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::args::{self, Options, Reports};
 use crate::console::{Console, Show};
-use crate::github::Github;
+use crate::github::{Files, Github, cannot_write};
 use crate::request;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,25 +93,23 @@ impl Session {
     }
 
     fn finish(mut self, outcome: Outcome, timeout_exit_code: u8) -> ExitCode {
+        let mut report = Report::new(&outcome, timeout_exit_code);
         let serial_log = self.serial_log.map(|(path, log)| (path, log.map(drop)));
         let junit = self.junit.map(|path| {
-            let written = create(&path).and_then(|mut file| file.write_all(&mokxi_report::junit(&outcome)));
+            let written = create(&path).and_then(|mut file| file.write_all(&mokxi_report::junit(&report)));
             (path, written)
         });
-        let summary = self.github.as_ref().and_then(|github| github.write_summary(&outcome));
         self.console.conclude(&outcome);
 
-        let mut code = outcome.exit_code(timeout_exit_code);
-        for (path, written) in [serial_log, junit, summary].into_iter().flatten() {
-            if let Err(error) = written {
-                self.console.error(&Diagnostic::new(format!("cannot write {}: {error}", path.display())));
-                code = if code == 0 { 2 } else { code };
-            }
-        }
+        let [serial_log, junit] = [serial_log, junit].map(|file| {
+            let (path, written) = file?;
+            written.map_err(|error| self.console.error(report.spoil(cannot_write(&path, &error)))).ok()?;
+            Some(path)
+        });
         if let Some(github) = &self.github {
-            self.console.print(&github.resume_and_annotate(&outcome));
+            github.finish(&mut report, &Files { junit, serial_log }, &mut self.console);
         }
-        ExitCode::from(code)
+        ExitCode::from(report.exit_code)
     }
 }
 

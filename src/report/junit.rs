@@ -8,14 +8,15 @@ use mokxi_scenario::Cause;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
+use crate::Report;
 use crate::case::{Case, Status, cases, count};
 use crate::text::{one_line, printable};
 
 type Xml = Writer<Vec<u8>>;
 
-pub fn junit(outcome: &Outcome) -> Vec<u8> {
+pub fn junit(report: &Report) -> Vec<u8> {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write_suites(&mut xml, outcome).expect("writing to memory cannot fail");
+    write_suites(&mut xml, report.outcome).expect("writing to memory cannot fail");
     let mut bytes = xml.into_inner();
     bytes.push(b'\n');
     bytes

@@ -6,10 +6,12 @@
 mod annotations;
 mod case;
 mod junit;
+mod report;
 mod summary;
 pub mod terminal;
 pub mod text;
 
 pub use annotations::annotations;
 pub use junit::junit;
+pub use report::Report;
 pub use summary::summary;
