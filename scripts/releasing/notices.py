@@ -6,17 +6,22 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .checkout import TARGETS, ReleaseError, cargo_metadata, manifest, run, version
+from .checkout import ROOT, TARGETS, ReleaseError, cargo_metadata, manifest, run, version
 
 LICENCE_FILE = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 SOURCE_SUFFIXES = {".rs", ".c", ".h", ".py", ".sh"}
 NOT_LINKED = {"tests", "benches", "examples"}
+
+# Crates that were read and found to hold no licence file and no copyright line, and whose manifests offer Apache-2.0.
+# That licence's text is the same for every work.
+TAKEN_UNDER_APACHE = {"http-serde v2.1.1"}
 
 
 @dataclass
 class Crate:
     title: str
     licence: str
+    authors: list[str]
     folder: Path
 
     def origin(self) -> tuple[str, str]:
@@ -74,7 +79,7 @@ def linked_crates(target: str) -> list[Crate]:
     linked = {" ".join(line.split()[:2]) for line in run("cargo", "tree", "--quiet", "--locked", *options).splitlines()}
     metadata = cargo_metadata("--locked", f"--filter-platform={target}")
     return [
-        Crate(title, package["license"], Path(package["manifest_path"]).parent)
+        Crate(title, package["license"], package["authors"], Path(package["manifest_path"]).parent)
         for package in metadata["packages"]
         if (title := f"{package['name']} v{package['version']}") in linked
         and package["id"] not in metadata["workspace_members"]
@@ -89,14 +94,17 @@ def crates_section(crates: list[Crate], texts: Texts) -> str:
     missing = []
     for crate in crates:
         holder = crate if files[crate.title] else siblings.get(crate.origin())
-        if holder is None:
+        if holder:
+            terms = ", ".join(map(texts.link_file, files[holder.title]))
+            terms += "" if holder is crate else f" (from {holder.title}, of the same commit)"
+        elif crate.title in TAKEN_UNDER_APACHE:
+            terms = f"by {', '.join(crate.authors)}, under {texts.link_file(ROOT / 'LICENSE-APACHE')}"
+        else:
             missing.append(f"{crate.title} ({crate.licence})")
             continue
-        links = ", ".join(map(texts.link_file, files[holder.title]))
-        remark = "" if holder is crate else f" (from {holder.title}, of the same commit)"
-        rows.append(f"| {crate.title} | {crate.licence} | {links}{remark} |")
+        rows.append(f"| {crate.title} | {crate.licence} | {terms} |")
     if missing:
-        raise ReleaseError(f"there is no licence text for {', '.join(missing)}")
+        raise ReleaseError(f"there is no licence text for {', '.join(missing)}; see docs/releasing.md")
     return "\n".join(rows)
 
 
