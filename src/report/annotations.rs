@@ -1,39 +1,67 @@
-//! GitHub's `::error` and `::warning` commands.
+//! Errors and warnings on the lines that they are about, for a check run and as GitHub's workflow commands.
 
-use std::path::Path;
+use mokxi_project::Diagnostic;
 
-use mokxi_runner::Outcome;
-
-use crate::case::{Explanation, cases};
-use crate::text::clipped;
+use crate::case::{Explanation, Status, cases};
+use crate::text::{clipped, one_line};
+use crate::{Locate, Report};
 
 /// GitHub shows this many errors for a step, and as many warnings.
 const MOST_SHOWN: usize = 10;
 const MESSAGE_BYTES: usize = 4000;
+/// A check run's titles hold 255 characters, and ours may have two names.
+const NAME_BYTES: usize = 125;
 
-/// `in_workspace` gives a file's path from the root of the workspace, if it is inside.
-pub fn annotations(outcome: &Outcome, in_workspace: &dyn Fn(&Path) -> Option<String>) -> String {
-    let errors = cases(outcome).flat_map(|case| case.errors().into_iter().map(move |error| (case.name(), error)));
-    let warnings = outcome.warnings.iter().map(|warning| ("mokxi".into(), warning.into()));
-    commands("error", errors.collect(), in_workspace) + &commands("warning", warnings.collect(), in_workspace)
+pub struct Annotation {
+    pub is_error: bool,
+    pub title: String,
+    pub message: String,
+    /// The path in the repository, and the line.
+    pub place: Option<(String, usize)>,
 }
 
-fn commands(level: &str, all: Vec<(String, Explanation)>, in_workspace: &dyn Fn(&Path) -> Option<String>) -> String {
-    let shown = if all.len() > MOST_SHOWN { MOST_SHOWN - 1 } else { all.len() };
-    let mut text = String::new();
-    for (title, explanation) in &all[..shown] {
-        let mut message = explanation.brief();
-        let mut place = String::new();
-        if let Some(at) = explanation.place {
-            match in_workspace(at.path()) {
-                Some(file) => place = format!("file={},line={},", property(&file), at.line()),
-                None => message = format!("{}: {message}", crate::text::one_line(&at.to_string())),
-            }
-        }
-        text += &format!("::{level} {place}title={}::{}\n", property(title), data(&clipped(&message, MESSAGE_BYTES)));
+impl Annotation {
+    fn new(is_error: bool, title: String, explanation: &Explanation, locate: Locate) -> Annotation {
+        let place = explanation.place.and_then(|at| Some((locate(at.path())?.path, at.line())));
+        let message = match (explanation.place, &place) {
+            (Some(elsewhere), None) => format!("{}: {}", one_line(&elsewhere.to_string()), explanation.brief()),
+            _ => explanation.brief(),
+        };
+        Annotation { is_error, title, message: clipped(&message, MESSAGE_BYTES), place }
     }
-    if shown < all.len() {
-        text += &format!("::{level}::{} more {level}s are in the log\n", all.len() - shown);
+
+    pub fn warning(warning: &Diagnostic, locate: Locate) -> Annotation {
+        Annotation::new(false, "mokxi".into(), &warning.into(), locate)
+    }
+
+    fn command(&self, level: &str) -> String {
+        let place = self.place.as_ref().map(|(file, line)| format!("file={},line={line},", property(file)));
+        format!("::{level} {}title={}::{}\n", place.unwrap_or_default(), property(&self.title), data(&self.message))
+    }
+}
+
+pub fn annotations(report: &Report, locate: Locate) -> Vec<Annotation> {
+    let mut all: Vec<_> =
+        report.errors.iter().map(|error| Annotation::new(true, "mokxi".into(), &error.into(), locate)).collect();
+    for case in cases(report.outcome) {
+        let is_error = report.status(case) != Status::TimedOut;
+        let annotate = |error| Annotation::new(is_error, report.title(case, NAME_BYTES), error, locate);
+        all.extend(case.errors().iter().map(annotate));
+    }
+    all.extend(report.outcome.warnings.iter().map(|warning| Annotation::warning(warning, locate)));
+    all
+}
+
+/// As many as GitHub shows, from the start.
+pub fn workflow_commands(annotations: &[Annotation]) -> String {
+    let mut text = String::new();
+    for (level, is_error) in [("error", true), ("warning", false)] {
+        let all: Vec<_> = annotations.iter().filter(|annotation| annotation.is_error == is_error).collect();
+        let shown = if all.len() > MOST_SHOWN { MOST_SHOWN - 1 } else { all.len() };
+        text.extend(all[..shown].iter().map(|annotation| annotation.command(level)));
+        if shown < all.len() {
+            text += &format!("::{level}::{} more {level}s are in the log\n", all.len() - shown);
+        }
     }
     text
 }

@@ -8,6 +8,7 @@ use mokxi_runner::{Outcome, SetupFailure};
 use mokxi_scenario::{Cause, Failure, Moment, TestOutcome, Verdict};
 use mokxi_sim::Time;
 
+use crate::Report;
 use crate::text::{clipped, one_line, printable};
 
 const SERIAL_LINES: usize = 10;
@@ -20,28 +21,28 @@ pub enum Case<'a> {
     Test(&'a TestOutcome),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
-    Passed,
-    NothingChecked,
     /// The firmware is wrong.
     Failed,
     /// Something else is.
     Error,
+    /// Its check is unmet, but the exit code for a timeout is 0. Only a [`Report`] knows that.
+    TimedOut,
     NotRun,
+    NothingChecked,
+    Passed,
 }
 
 impl Status {
-    pub fn is_good(self) -> bool {
-        matches!(self, Status::Passed | Status::NothingChecked)
-    }
-
     pub fn words(self) -> &'static str {
         match self {
             Status::Passed => "passed",
             Status::NothingChecked => "ran, nothing checked",
             Status::Failed => "failed",
             Status::Error => "did not finish",
+            Status::TimedOut => "timed out, which is allowed",
             Status::NotRun => "not run",
         }
     }
@@ -51,24 +52,12 @@ pub fn cases(outcome: &Outcome) -> impl Iterator<Item = Case<'_>> {
     outcome.setup_failure.iter().map(Case::Setup).chain(outcome.tests.iter().map(Case::Test))
 }
 
-pub fn count(outcome: &Outcome, status: Status) -> usize {
-    cases(outcome).filter(|case| case.status() == status).count()
-}
-
 pub fn is_good(outcome: &Outcome) -> bool {
-    cases(outcome).all(|case| case.status().is_good())
+    Report::new(outcome, 1).exit_code == 0
 }
 
-/// The verdict in a few words, such as `1 failed; 2 passed`.
 pub fn tally(outcome: &Outcome) -> String {
-    match outcome.setup_failure.as_ref().map(|setup| setup.failure.cause) {
-        Some(Cause::Compile) => return "the sketch does not compile".into(),
-        Some(_) => return "no test was run".into(),
-        None => {}
-    }
-    let statuses = [Status::Failed, Status::Error, Status::NotRun, Status::Passed, Status::NothingChecked];
-    let counts = statuses.iter().map(|&status| (count(outcome, status), status.words())).filter(|it| it.0 > 0);
-    counts.map(|(count, words)| format!("{count} {words}")).collect::<Vec<_>>().join("; ")
+    Report::new(outcome, 1).tally()
 }
 
 impl<'a> Case<'a> {

@@ -1,60 +1,89 @@
-//! JUnit XML, with a test case for each test.
+//! JUnit XML, with a test suite for each scenario file and a test case for each test.
 
 use std::io;
+use std::time::Duration;
 
 use annotate_snippets::Renderer;
-use mokxi_runner::Outcome;
 use mokxi_scenario::Cause;
-use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::{ElementWriter, Writer};
 
 use crate::Report;
-use crate::case::{Case, Status, cases, count};
+use crate::case::{Case, Status, cases};
 use crate::text::{one_line, printable};
 
 type Xml = Writer<Vec<u8>>;
+type Element<'a> = ElementWriter<'a, Vec<u8>>;
 
 pub fn junit(report: &Report) -> Vec<u8> {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write_suites(&mut xml, report.outcome).expect("writing to memory cannot fail");
+    write_suites(&mut xml, report).expect("writing to memory cannot fail");
     let mut bytes = xml.into_inner();
     bytes.push(b'\n');
     bytes
 }
 
-fn write_suites(xml: &mut Xml, outcome: &Outcome) -> io::Result<()> {
-    let name = one_line(&outcome.name);
-    let totals = [
-        ("name", name.clone()),
-        ("tests", cases(outcome).count().to_string()),
-        ("failures", count(outcome, Status::Failed).to_string()),
-        ("errors", count(outcome, Status::Error).to_string()),
-        ("time", format!("{:.3}", outcome.real.as_secs_f64())),
-    ];
-    let totals = totals.each_ref().map(|(key, value)| (*key, value.as_str()));
-    let skipped = count(outcome, Status::NotRun).to_string();
+fn write_suites(xml: &mut Xml, report: &Report) -> io::Result<()> {
+    let outcome = report.outcome;
+    let all: Vec<_> = cases(outcome).collect();
+    let suite_of = |case: &Case| one_line(case.test().map_or(&outcome.name, |test| &test.suite));
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    xml.create_element("testsuites").with_attributes(totals).write_inner_content(|xml| {
-        let suite = xml.create_element("testsuite").with_attributes(totals).with_attribute(("skipped", &*skipped));
-        suite.write_inner_content(|xml| cases(outcome).try_for_each(|case| write_case(xml, case, &name))).map(drop)
+    let name = one_line(&outcome.name);
+    with_totals(xml.create_element("testsuites"), report, &name, &all, outcome.real).write_inner_content(|xml| {
+        // Some readers take a file with no suite for a broken one.
+        if all.is_empty() {
+            return write_suite(xml, report, &name, &[]);
+        }
+        all.chunk_by(|one, next| suite_of(one) == suite_of(next))
+            .try_for_each(|cases| write_suite(xml, report, &suite_of(&cases[0]), cases))
     })?;
     Ok(())
 }
 
-fn write_case(xml: &mut Xml, case: Case, suite: &str) -> io::Result<()> {
+fn write_suite(xml: &mut Xml, report: &Report, name: &str, cases: &[Case]) -> io::Result<()> {
+    let time = cases.iter().map(|case| case.times().1).sum();
+    let skipped = count(report, cases, &[Status::NotRun, Status::TimedOut]);
+    with_totals(xml.create_element("testsuite"), report, name, cases, time)
+        .with_attribute(("skipped", &*skipped))
+        .write_inner_content(|xml| cases.iter().try_for_each(|&case| write_case(xml, case, report.status(case), name)))
+        .map(drop)
+}
+
+fn with_totals<'a>(element: Element<'a>, report: &Report, name: &str, cases: &[Case], time: Duration) -> Element<'a> {
+    element.with_attributes([
+        ("name", name),
+        ("tests", &cases.len().to_string()),
+        ("failures", &count(report, cases, &[Status::Failed])),
+        ("errors", &count(report, cases, &[Status::Error])),
+        ("time", &format!("{:.3}", time.as_secs_f64())),
+    ])
+}
+
+fn count(report: &Report, cases: &[Case], statuses: &[Status]) -> String {
+    cases.iter().filter(|&&case| statuses.contains(&report.status(case))).count().to_string()
+}
+
+fn write_case(xml: &mut Xml, case: Case, status: Status, suite: &str) -> io::Result<()> {
     let time = format!("{:.3}", case.times().1.as_secs_f64());
     let attributes = [("name", &*case.name()), ("classname", suite), ("time", &time)];
     xml.create_element("testcase").with_attributes(attributes).write_inner_content(|xml| {
         if let Some(failure) = case.failure() {
-            xml.create_element(if case.status() == Status::Failed { "failure" } else { "error" })
-                .with_attributes([("message", &*case.errors()[0].headline), ("type", type_name(failure.cause))])
+            let kind = ("type", type_name(failure.cause));
+            let element = match status {
+                Status::Failed => xml.create_element("failure").with_attribute(kind),
+                // A failure would fail the build that the exit code lets pass.
+                Status::TimedOut => xml.create_element("skipped"),
+                _ => xml.create_element("error").with_attribute(kind),
+            };
+            element
+                .with_attribute(("message", &*case.errors()[0].headline))
                 .write_text_content(BytesText::new(&case.story(&Renderer::plain())))?;
-        } else if case.status() == Status::NotRun {
+        } else if status == Status::NotRun {
             xml.create_element("skipped").write_empty()?;
         }
         let Some(test) = case.test() else { return Ok(()) };
         let mut notes = test.notes.clone();
-        notes.extend((case.status() == Status::NothingChecked).then(|| Status::NothingChecked.words().into()));
+        notes.extend((status == Status::NothingChecked).then(|| Status::NothingChecked.words().into()));
         for (element, text) in
             [("system-out", printable(&test.serial_tail)), ("system-err", printable(notes.join("\n")))]
         {

@@ -6,12 +6,25 @@
 mod annotations;
 mod case;
 mod junit;
+pub mod markdown;
 mod report;
 mod summary;
 pub mod terminal;
 pub mod text;
 
-pub use annotations::annotations;
+use std::path::Path;
+
+pub use annotations::{Annotation, annotations, workflow_commands};
 pub use junit::junit;
-pub use report::Report;
+pub use report::{Counts, Ending, Report};
 pub use summary::summary;
+
+/// Finds a file in the repository, if it is there.
+pub type Locate<'a> = &'a dyn Fn(&Path) -> Option<RepositoryFile>;
+
+pub struct RepositoryFile {
+    /// From the repository's root, with `/` between folders.
+    pub path: String,
+    /// Of its page, percent-encoded.
+    pub url: Option<String>,
+}

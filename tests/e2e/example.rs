@@ -54,7 +54,7 @@ fn assert_reported(folder: &Folder, code: i32, place: (&str, u32), case: &str, m
         .says(&format!("\n::error file={file},line={line},title={case}::{message}"));
     let element = if code == 1 { "failure" } else { "error" };
     assert_contains(&folder.xpath("junit.xml", &format!("//testcase[@name='{case}']/{element}/@message")), message);
-    assert_contains(&folder.read("summary.md"), &format!("### ❌ {case}\n"));
+    assert_contains(&folder.read("summary.md"), &format!("### ❌ `{case}`\n"));
     assert_contains(&folder.read("summary.md"), message);
 }
 

@@ -3,6 +3,7 @@
 mod action;
 mod command_line;
 mod example;
+mod github_api;
 mod projects;
 mod reports;
 mod scenario_files;

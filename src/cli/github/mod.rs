@@ -1,21 +1,29 @@
-//! Talks to the GitHub Actions runner.
+//! Talks to the GitHub Actions runner and, when asked to, to GitHub's API.
+
+mod api;
+mod check_run;
+mod checkout;
+mod comment;
+mod job;
+mod outputs;
+mod publish;
 
 use std::env;
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use mokxi_project::Diagnostic;
-use mokxi_report::Report;
+use mokxi_report::{Annotation, Locate, Report, terminal};
 
 use crate::args;
 use crate::console::Console;
+use checkout::Checkouts;
+pub use outputs::Files;
+use publish::Wishes;
 
-/// The reports that were written.
-pub struct Files {
-    pub junit: Option<PathBuf>,
-    pub serial_log: Option<PathBuf>,
-}
+/// GitHub drops a larger summary whole.
+const SUMMARY_BYTES: u64 = 1 << 20;
 
 pub struct Github {
     /// Ends the stretch in which the runner ignores commands. Firmware must not be able to guess it.
@@ -24,9 +32,7 @@ pub struct Github {
 
 impl Github {
     pub fn new() -> Github {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).expect("the operating system has a random source");
-        Github { token: format!("mokxi-{:032x}", u128::from_le_bytes(random)) }
+        Github { token: unguessable() }
     }
 
     /// Goes before all other output, any of which may hold the user's text.
@@ -36,25 +42,49 @@ impl Github {
 
     /// Goes after all other output, at the start of a line. It may spoil a pass.
     pub fn finish(&self, report: &mut Report, files: &Files, console: &mut Console) {
-        if let Err(error) = append("GITHUB_STEP_SUMMARY", &mokxi_report::summary(report.outcome)) {
+        let checkouts = Checkouts::new();
+        let locate = &|file: &Path| checkouts.locate(file);
+        let wishes = Wishes::from_inputs().map_err(|mistake| console.error(report.spoil(mistake))).unwrap_or_default();
+        // These come before the API, which a cancelled job is given no time to wait for.
+        if let Err(error) = write_summary(report, locate) {
             console.error(report.spoil(error));
         }
-        let paths = [("junit", &files.junit), ("serial-log", &files.serial_log)];
-        let outputs = paths.map(|(name, path)| {
-            format!("{name}<<{0}\n{1}\n{0}\n", self.token, path.clone().unwrap_or_default().display())
-        });
-        if let Err(error) = append("GITHUB_OUTPUT", &outputs.concat()) {
+        if let Some(path) = runner_file("GITHUB_OUTPUT")
+            && let Err(error) = append(&path, &outputs::text(report, files, &unguessable()))
+        {
             console.error(report.spoil(error));
         }
-        console.print(&format!("::{}::\n{}", self.token, mokxi_report::annotations(report.outcome, &in_workspace)));
+
+        let warnings = publish::publish(&wishes, report, locate, console);
+        warnings.iter().for_each(|warning| console.print(&terminal::warning(warning)));
+        let mut annotations: Vec<_> = warnings.iter().map(|warning| Annotation::warning(warning, locate)).collect();
+        annotations.extend(mokxi_report::annotations(report, locate));
+        console.print(&format!("::{}::\n{}", self.token, mokxi_report::workflow_commands(&annotations)));
     }
 }
 
-/// Adds to the file that the runner names in this variable, if it does.
-fn append(variable: &str, text: &str) -> Result<(), Diagnostic> {
-    let Some(path) = args::path(&env::var_os(variable)) else { return Ok(()) };
-    let file = OpenOptions::new().create(true).append(true).open(&path);
-    file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| cannot_write(&path, &error))
+fn unguessable() -> String {
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).expect("the operating system has a random source");
+    format!("mokxi-{:032x}", u128::from_le_bytes(random))
+}
+
+fn write_summary(report: &Report, locate: Locate) -> Result<(), Diagnostic> {
+    let Some(path) = runner_file("GITHUB_STEP_SUMMARY") else { return Ok(()) };
+    let earlier = fs::metadata(&path).map_or(0, |file| file.len());
+    // The limit is the step's, which may run us again.
+    let room = SUMMARY_BYTES.saturating_sub(earlier) as usize / 2;
+    let gap = if earlier > 0 && room > 1 { "\n\n" } else { "" };
+    append(&path, &format!("{gap}{}", mokxi_report::summary(report, locate, room)))
+}
+
+fn runner_file(variable: &str) -> Option<PathBuf> {
+    args::path(&env::var_os(variable))
+}
+
+fn append(path: &Path, text: &str) -> Result<(), Diagnostic> {
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| cannot_write(path, &error))
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
@@ -62,11 +92,15 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
 }
 
 pub fn workspace() -> PathBuf {
-    args::path(&env::var_os("GITHUB_WORKSPACE")).unwrap_or_else(|| ".".into())
+    runner_file("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into())
 }
 
-fn in_workspace(file: &Path) -> Option<String> {
-    let file = file.canonicalize().ok()?;
-    let folders = file.strip_prefix(workspace().canonicalize().ok()?).ok()?;
-    Some(folders.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"))
+/// One that is set and not empty.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The repository's page.
+fn repository_url() -> Option<String> {
+    Some(format!("{}/{}", variable("GITHUB_SERVER_URL")?.trim_end_matches('/'), variable("GITHUB_REPOSITORY")?))
 }

@@ -1,0 +1,42 @@
+//! The step's outputs.
+
+use std::path::{Path, PathBuf};
+
+use mokxi_report::{Counts, Ending, Report};
+
+/// The reports that were written.
+pub struct Files {
+    pub junit: Option<PathBuf>,
+    pub serial_log: Option<PathBuf>,
+}
+
+/// What goes into `GITHUB_OUTPUT`. No value may hold the `delimiter`.
+pub fn text(report: &Report, files: &Files, delimiter: &str) -> String {
+    let result = match report.ending() {
+        Ending::Passed | Ending::Excused => "passed",
+        Ending::Failed => "failed",
+        Ending::Error | Ending::Interrupted => "error",
+    };
+    let Counts { tests, passed, failed } = report.counts();
+    let [junit, serial_log] = [&files.junit, &files.serial_log].map(|path| absolute(path.as_ref()?));
+    // In a list, each line of a name would stand for a file of its own.
+    let all = [&junit, &serial_log].into_iter().flatten().filter(|path| !path.contains(['\r', '\n']));
+    let all = all.map(String::as_str).collect::<Vec<_>>().join("\n");
+    let outputs = [
+        ("result", result.into()),
+        ("exit-code", report.exit_code.to_string()),
+        ("tests", tests.to_string()),
+        ("passed", passed.to_string()),
+        ("failed", failed.to_string()),
+        ("junit", junit.unwrap_or_default()),
+        ("serial-log", serial_log.unwrap_or_default()),
+        ("files", all),
+    ];
+    outputs.map(|(name, value)| format!("{name}<<{delimiter}\n{value}\n{delimiter}\n")).concat()
+}
+
+/// Without `..`, which GitHub's artifact action refuses. `None` for a device such as `/dev/null`.
+fn absolute(path: &Path) -> Option<String> {
+    let path = dunce::canonicalize(path).ok().filter(|path| path.is_file())?;
+    Some(path.to_string_lossy().into())
+}
