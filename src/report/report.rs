@@ -102,7 +102,9 @@ impl<'a> Report<'a> {
 
     /// A case's name, after that of its file where the run has several. Each is cut to `bytes`.
     pub(crate) fn title(&self, case: Case, bytes: usize) -> String {
-        let suite = case.test().filter(|_| self.has_several_suites).map(|test| one_line(&test.suite));
+        // A file with no `tests` is one test, with the file's name.
+        let test = case.test().filter(|test| self.has_several_suites && test.suite != test.name);
+        let suite = test.map(|test| one_line(&test.suite));
         let names = suite.into_iter().chain([case.name()]).map(|name| clipped(&name, bytes));
         names.collect::<Vec<_>>().join(" › ")
     }

@@ -296,6 +296,9 @@ fn tests_with_one_name_in_two_files_are_told_apart() {
     let counts = "concat(/*/@failures, //testsuite[@name='second']/@failures, //testsuite[2]/testcase/@classname)";
     assert_eq!(lab.xpath("junit.xml", counts), "21second");
     assert_valid_junit(&lab);
+
+    let lab = lab.with("b.yaml", "name: second\nsteps: [expect-led: led2]");
+    lab.on_github("test --scenario a.yaml --scenario b.yaml").exits(1).says("title=second::");
 }
 
 #[test]
