@@ -32,6 +32,10 @@ def run(*command: str | Path, cwd: Path = ROOT) -> str:
     return result.stdout.strip()
 
 
+def succeeds(*command: str) -> bool:
+    return subprocess.run(command, cwd=ROOT, capture_output=True, check=False).returncode == 0
+
+
 def cargo_metadata(*options: str) -> Any:
     return json.loads(run("cargo", "metadata", "--quiet", "--format-version=1", *options))
 
