@@ -8,7 +8,7 @@ inputs:
   path:
     description: The project's folder, from the root of the workspace
   scenario:
-    description: The scenario file to run. By default mokxi.test.yaml, if the folder has one
+    description: The scenario files to run, one name or glob a line. By default mokxi.test.yaml, if the folder has one
   timeout:
     description: Simulated time that each test may take, as in 10s. A bare number is milliseconds, and 0 is no limit
   expect-serial:
@@ -27,8 +27,32 @@ inputs:
     description: Not supported yet; setting it fails the step
   args:
     description: More options for `mokxi run`, split into words as a shell would, but never evaluated
+  jobs:
+    description: How many tests run at once. By default one for each core
+  shard:
+    description: Runs only one share of the tests, as in 2/4, so that a matrix can spread a suite
+
+  check-run:
+    description: "`true`, or a name for it, reports in a check run, which needs `checks: write`"
+  comment:
+    description: "`true` keeps one comment on the pull request up to date, which needs `pull-requests: write`"
+  github-token:
+    description: The token for `check-run` and `comment`. Without them it is not used
+    default: ${{ github.token }}
+  artifact:
+    description: "`true` uploads the reports and screenshots, also after a failure"
+    default: "false"
+
   version:
-    description: The version of mokxi. Only the action's own, or `latest`, is accepted
+    description: A release of mokxi, as 1.2.3, v1.2.3 or latest. By default the one that the `uses:` line names
+  mirror:
+    description: A URL to download releases from instead of GitHub
+  install-only:
+    description: "`true` puts mokxi and wokwi-cli on the PATH and runs nothing"
+    default: "false"
+  cache:
+    description: "`false` keeps compiled code out of the Actions cache"
+    default: "true"
 
   # The names that wokwi-ci-action uses.
   expect_text:
@@ -46,20 +70,98 @@ inputs:
   token:
     description: Ignored, as no account is needed
 
+outputs:
+  result:
+    description: passed, failed or error
+    value: >-
+      ${{ steps.run.outputs.result
+      || (steps.install.outcome != 'success' || steps.run.outcome == 'failure') && 'error' || '' }}
+  exit-code:
+    description: The exit code of mokxi, or of the installer if that failed
+    value: ${{ steps.run.outputs.exit-code || steps.install.outputs.exit-code || steps.plan.outputs.exit-code }}
+  tests:
+    description: The number of tests
+    value: ${{ steps.run.outputs.tests }}
+  passed:
+    description: How many passed
+    value: ${{ steps.run.outputs.passed }}
+  failed:
+    description: How many failed
+    value: ${{ steps.run.outputs.failed }}
+  junit:
+    description: The path of the JUnit report
+    value: ${{ steps.run.outputs.junit }}
+  serial-log:
+    description: The path of the serial log, if one was asked for
+    value: ${{ steps.run.outputs.serial-log }}
+  files:
+    description: The paths of all reports and screenshots, one a line
+    value: ${{ steps.run.outputs.files }}
+  artifact-url:
+    description: Where the artifact is, if one was asked for
+    value: ${{ steps.upload.outputs.artifact-url }}
+
+# Each step for a cache or the artifact has `continue-on-error`, because none of them may change the verdict.
 runs:
   using: composite
   steps:
-    - name: Build mokxi
+    - name: Read the inputs
+      id: plan
       shell: bash
-      # From the action's own folder, so that the workspace's Rust settings do not apply.
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        cargo build --release --locked --package mokxi --target-dir "$RUNNER_TEMP/mokxi"
+      run: bash "$GITHUB_ACTION_PATH/dist/action.sh" plan
+      env:
+        MOKXI_ACTION_VERSION: ${{ inputs.version }}
+        MOKXI_ACTION_MIRROR: ${{ inputs.mirror }}
+        MOKXI_ACTION_INSTALL_ONLY: ${{ inputs.install-only }}
+        MOKXI_ACTION_CACHE: ${{ inputs.cache }}
+        MOKXI_ACTION_ARTIFACT: ${{ inputs.artifact }}
+        MOKXI_ACTION_JOB_INDEX: ${{ strategy.job-index }}
+        MOKXI_ACTION_HAS_CHECKS: >-
+          ${{ (inputs.scenario || inputs.expect-serial || inputs.expect_text || inputs.fail-on || inputs.fail_text
+          || inputs.args) && 'true' }}
+
+    - name: Restore the build of mokxi
+      if: steps.plan.outputs.build-key
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.plan.outputs.folder }}
+        key: ${{ steps.plan.outputs.build-key }}
+
+    - name: Restore the compiler cache
+      if: steps.plan.outputs.restore
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.plan.outputs.cache-folder }}
+        key: ${{ steps.plan.outputs.job-key }}
+        restore-keys: ${{ steps.plan.outputs.any-job-key }}
+
+    - name: Install mokxi
+      id: install
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/dist/action.sh" install
+      env:
+        MOKXI_ACTION_VERSION: ${{ inputs.version }}
+        MOKXI_ACTION_MIRROR: ${{ inputs.mirror }}
+        MOKXI_ACTION_FOLDER: ${{ steps.plan.outputs.folder }}
+
+    - name: Save the build of mokxi
+      if: steps.plan.outputs.build-key && steps.install.outputs.fresh
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.plan.outputs.folder }}
+        key: ${{ steps.plan.outputs.build-key }}
 
     - name: Run mokxi
+      id: run
+      if: steps.plan.outputs.install-only != 'true'
       shell: bash
-      run: exec "$RUNNER_TEMP/mokxi/release/mokxi" action
+      run: exec "$MOKXI_ACTION_FOLDER/mokxi" action
       env:
+        MOKXI_ACTION_FOLDER: ${{ steps.plan.outputs.folder }}
+        MOKXI_ACTION_JOB_INDEX: ${{ strategy.job-index }}
         MOKXI_INPUT_PATH: ${{ inputs.path }}
         MOKXI_INPUT_SCENARIO: ${{ inputs.scenario }}
         MOKXI_INPUT_TIMEOUT: ${{ inputs.timeout }}
@@ -71,10 +173,52 @@ runs:
         MOKXI_INPUT_SERIAL_LOG: ${{ inputs.serial-log }}
         MOKXI_INPUT_SCREENSHOT: ${{ inputs.screenshot }}
         MOKXI_INPUT_ARGS: ${{ inputs.args }}
-        MOKXI_INPUT_VERSION: ${{ inputs.version }}
+        MOKXI_INPUT_JOBS: ${{ inputs.jobs }}
+        MOKXI_INPUT_SHARD: ${{ inputs.shard }}
+        MOKXI_INPUT_CHECK_RUN: ${{ inputs.check-run }}
+        MOKXI_INPUT_COMMENT: ${{ inputs.comment }}
+        MOKXI_INPUT_GITHUB_TOKEN: >-
+          ${{ (inputs.check-run && inputs.check-run != 'false' || inputs.comment && inputs.comment != 'false')
+          && inputs.github-token || '' }}
         MOKXI_INPUT_EXPECT_TEXT: ${{ inputs.expect_text }}
         MOKXI_INPUT_FAIL_TEXT: ${{ inputs.fail_text }}
         MOKXI_INPUT_SERIAL_LOG_FILE: ${{ inputs.serial_log_file }}
         MOKXI_INPUT_ELF: ${{ inputs.elf }}
         MOKXI_INPUT_DIAGRAM_FILE: ${{ inputs.diagram_file }}
         MOKXI_INPUT_TIMEOUT_EXIT_CODE: ${{ inputs.timeout_exit_code }}
+
+    - name: See whether the compiler cache changed
+      id: cache
+      if: always() && steps.plan.outputs.cache-folder && steps.install.outcome == 'success'
+      continue-on-error: true
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/dist/action.sh" check_cache
+
+    - name: Save the compiler cache
+      if: always() && steps.cache.outputs.key-end
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.plan.outputs.cache-folder }}
+        key: ${{ steps.plan.outputs.job-key }}${{ steps.cache.outputs.key-end }}
+
+    - name: Name the artifact
+      id: artifact
+      if: always() && steps.plan.outputs.artifact == 'true' && steps.run.outputs.files
+      continue-on-error: true
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/dist/action.sh" name_artifact
+      env:
+        MOKXI_ACTION_JOB_INDEX: ${{ strategy.job-index }}
+        MOKXI_ACTION_FILES: ${{ steps.run.outputs.files }}
+
+    - name: Upload the artifact
+      id: upload
+      if: always() && steps.artifact.outputs.patterns
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.artifact.outputs.name }}
+        path: ${{ steps.artifact.outputs.patterns }}
+        # Only files that mokxi wrote are named, and they may be in a folder such as `.pio`.
+        include-hidden-files: true

@@ -77,7 +77,7 @@ read_options() {
 check_url() {
   case $2 in
     *[[:space:][:cntrl:]]*) ;;
-    https://?* | http://?* | file://?*) return ;;
+    https://?* | http://?* | file://?*) return 0 ;;
   esac
   fail $MISTAKE "the $1 '$2' is not an https, http or file URL"
 }

@@ -1,8 +1,6 @@
-//! The action: its inputs go through the `env:` of `action.yml` into the script of its last step.
+//! The action: its inputs go through the `env:` of `action.yml` into the script of the step that runs `mokxi`.
 #![cfg(unix)]
 
-use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
@@ -22,19 +20,15 @@ fn steps(action: &Node) -> &[Node] {
     field(field(action, "runs"), "steps").list().unwrap()
 }
 
-/// Does what the runner does for the last step, with the binary under test where the first step leaves its build.
+/// Does what the runner does for that step, with the binary under test as the installed one.
 fn action(workspace: &Folder, inputs: &[(&str, &str)]) -> Ran {
     let action = action_yml();
-    let step = steps(&action).last().unwrap();
-    let temp = Folder::new();
-    fs::create_dir_all(temp.path("mokxi/release")).unwrap();
+    let step = steps(&action).iter().find(|step| field(step, "name").as_text() == Some("Run mokxi")).unwrap();
     let mokxi = workspace.github_command("");
-    symlink(mokxi.get_program(), temp.path("mokxi/release/mokxi")).unwrap();
 
     let mut bash = Command::new("bash");
     bash.args(["-ec", field(step, "run").text().unwrap()]).current_dir(workspace.path(""));
-    bash.envs(mokxi.get_envs().map(|(name, value)| (name, value.unwrap_or_default())))
-        .env("RUNNER_TEMP", temp.path(""));
+    bash.envs(mokxi.get_envs().map(|(name, value)| (name, value.unwrap_or_default())));
     for (name, _) in inputs {
         field(field(&action, "inputs"), name);
     }
@@ -42,13 +36,13 @@ fn action(workspace: &Folder, inputs: &[(&str, &str)]) -> Ran {
         let input = inputs.iter().find(|(name, _)| expression.as_text() == Some(&format!("${{{{ inputs.{name} }}}}")));
         bash.env(variable.text().unwrap(), input.map_or("", |(_, value)| value));
     }
-    Ran::from(&mut bash)
+    Ran::from(bash.env("MOKXI_ACTION_FOLDER", Path::new(mokxi.get_program()).parent().unwrap()))
 }
 
 #[test]
 fn no_script_holds_an_expression() {
-    for step in steps(&action_yml()) {
-        assert!(!field(step, "run").text().unwrap().contains("${{"));
+    for script in steps(&action_yml()).iter().filter_map(|step| step.require(&["run"]).ok()) {
+        assert!(!script.text().unwrap().contains("${{"));
     }
 }
 
@@ -99,8 +93,6 @@ fn every_name_of_every_input_has_its_effect() {
     with_ready(("diagram_file", "gone.json")).exits(2).says("cannot read gone.json");
     with_ready(("board", "z80")).exits(2).says("unknown board `z80`");
     with_ready(("screenshot", "a.svg")).exits(2).says("not supported yet");
-    with_ready(("version", "v99.0.0")).exits(2).says("not supported yet");
-    with_ready(("version", "latest")).exits(0);
     action(&lab, &[("expect_text", "never"), ("timeout_exit_code", "42")]).exits(42);
 }
 

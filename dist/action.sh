@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# What action.yml does around the run, a function for each step. It keeps to Bash 3.2, which macOS has.
+set -euo pipefail
+
+dist=$(dirname "$0")
+# The runner empties this between jobs.
+home=$RUNNER_TEMP/mokxi
+
+output() {
+  local delimiter
+  delimiter=$(random)
+  printf '%s<<%s\n%s\n%s\n' "$1" "$delimiter" "$2" "$delimiter" >>"$GITHUB_OUTPUT"
+}
+
+random() {
+  od -A n -N "${1:-16}" -t x1 /dev/urandom | tr -d ' \n'
+}
+
+checksum() {
+  cksum | cut -d ' ' -f 1
+}
+
+refuse() {
+  echo "::error title=read the inputs::$1" >&2
+  exit 2
+}
+
+# Gives the action its `exit-code` when a step fails before mokxi can.
+report_failure() {
+  local code=$?
+  ((code == 0)) || output exit-code "$code"
+}
+
+# switch NAME VALUE DEFAULT
+switch() {
+  case $(printf '%s' "${2:-$3}" | tr -d '[:space:]' | tr '[:upper:]' '[:lower:]') in
+    true) echo true ;;
+    false) echo false ;;
+    *) refuse "the input \`$1\` must be true or false" ;;
+  esac
+}
+
+installer() {
+  sh "$dist/install.sh" --version "$MOKXI_ACTION_VERSION" --mirror "$MOKXI_ACTION_MIRROR" "$@"
+}
+
+is_installed() {
+  cmp -s "$1/mokxi" "$1/wokwi-cli" && "$1/mokxi" --version &>/dev/null
+}
+
+plan() {
+  trap report_failure EXIT
+  local install_only cache artifact which
+  install_only=$(switch install-only "$MOKXI_ACTION_INSTALL_ONLY" false)
+  cache=$(switch cache "$MOKXI_ACTION_CACHE" true)
+  artifact=$(switch artifact "$MOKXI_ACTION_ARTIFACT" false)
+  if $install_only && [[ $MOKXI_ACTION_HAS_CHECKS == true ]]; then
+    refuse "\`install-only\` runs nothing, so this step's scenario, texts or args would not be checked"
+  fi
+  which=$(installer --which)
+
+  mkdir -p "$home"
+  output folder "$home/$which"
+  output install-only "$install_only"
+  output artifact "$artifact"
+  $cache || return 0
+  if [[ $which == source-* ]] && ! is_installed "$home/$which"; then
+    # A build runs only where the C library is as new as the one that it was linked with.
+    output build-key "mokxi-$which-$RUNNER_OS-$RUNNER_ARCH-$({ ldd --version 2>&1 || true; } | checksum)"
+  fi
+  $install_only || plan_compiler_cache
+}
+
+plan_compiler_cache() {
+  local folder=${MOKXI_CACHE_DIR:-$home/cache} any_job=mokxi-compiler-$RUNNER_OS-$RUNNER_ARCH- restored
+  # Later steps that call mokxi share it.
+  [[ ${MOKXI_CACHE_DIR-} ]] || echo "MOKXI_CACHE_DIR=$folder" >>"$GITHUB_ENV"
+  output cache-folder "$(as_pattern <<<"$folder")"
+  output any-job-key "$any_job"
+  output job-key "$any_job$(checksum <<<"$GITHUB_WORKFLOW")-$GITHUB_JOB-${MOKXI_ACTION_JOB_INDEX:-0}-"
+
+  restored=$home/restored-$(checksum <<<"$folder")
+  [[ -e $restored ]] || output restore true
+  touch "$restored"
+}
+
+install() {
+  trap report_failure EXIT
+  if is_installed "$MOKXI_ACTION_FOLDER"; then
+    [[ ${MOKXI_ACTION_FOLDER##*/} != source-* ]] || echo "mokxi: this source is not that of a release, so an earlier build of it runs"
+  else
+    rm -rf "$MOKXI_ACTION_FOLDER"
+    installer --to "$MOKXI_ACTION_FOLDER"
+    output fresh true
+  fi
+  echo "$MOKXI_ACTION_FOLDER" >>"$GITHUB_PATH"
+  touch "$home/before-run"
+}
+
+# A key can be saved only once, so each has a random end. Restoring takes the newest with the job's beginning.
+check_cache() {
+  [[ -d $MOKXI_CACHE_DIR ]] || return 0
+  # By the time of the last change of status, as an unpacked file keeps an old time of modification.
+  [[ -z $(find "$MOKXI_CACHE_DIR/" -type f -cnewer "$home/before-run" -print -quit) ]] || output key-end "$(random 8)"
+}
+
+# A job's name and index are not enough: steps repeat, and so do the jobs of a reusable workflow.
+name_artifact() {
+  output name "mokxi-$GITHUB_JOB-${MOKXI_ACTION_JOB_INDEX:-0}-$(random 4)"
+  output patterns "$(as_pattern <<<"$MOKXI_ACTION_FILES")"
+}
+
+# GitHub's cache and artifact actions read each path as a glob.
+as_pattern() {
+  sed -e 's/[[*?]/[&]/g' -e 's|^[~!#]|./&|'
+}
+
+"$1"
