@@ -25,6 +25,8 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("timeout-exit-code", &["timeout_exit_code"]),
     ("expect-serial", &["expect-serial", "expect_text"]),
     ("fail-on", &["fail-on", "fail_text"]),
+    ("jobs", &["jobs"]),
+    ("shard", &["shard"]),
     ("board", &["board"]),
     ("firmware", &["firmware"]),
     ("elf", &["elf"]),
@@ -32,7 +34,10 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("screenshot", &["screenshot"]),
 ];
 /// These take a value on each line.
-const REPEATED: &[&str] = &["expect-serial", "fail-on", "firmware"];
+const TEXTS: &[&str] = &["expect-serial", "fail-on"];
+const FILE_LISTS: &[&str] = &["scenario", "firmware"];
+const OTHER_INPUTS: &[&str] = &["path", "args", "check-run", "comment", "github-token"];
+const PREFIX: &str = "MOKXI_INPUT_";
 
 pub fn run() -> ExitCode {
     let mut arguments = ["mokxi", "run", "--junit", DEFAULT_JUNIT].map(OsString::from).to_vec();
@@ -49,15 +54,14 @@ fn add_inputs(arguments: &mut Vec<OsString>) -> Result<(), Diagnostic> {
 
     for (flag, names) in FLAGS {
         let Some(value) = input(names)? else { continue };
-        let values: Vec<_> = if REPEATED.contains(flag) { value.lines().collect() } else { vec![value.trim()] };
+        let values: Vec<_> = match flag {
+            flag if TEXTS.contains(flag) => value.lines().collect(),
+            flag if FILE_LISTS.contains(flag) => value.lines().map(str::trim).collect(),
+            _ => vec![value.trim()],
+        };
         arguments.extend(values.iter().map(|value| format!("--{flag}={value}").into()));
     }
-    if let Some(version) = input(&["version"])?
-        && !is_this_version(version.trim())
-    {
-        return Err(Diagnostic::unsupported(&format!("choosing the version {version}"))
-            .help("leave `version` out: the action runs the version that its `uses:` line names"));
-    }
+    refuse_newer_inputs()?;
     if let Some(path) = input(&["path"])?.as_deref().and_then(project_path) {
         arguments.push(if path.starts_with('-') { format!("./{path}").into() } else { path.into() });
     }
@@ -79,7 +83,6 @@ fn parse(arguments: &[OsString]) -> Result<Options, Diagnostic> {
 
 /// The value of an input that has these names.
 pub fn input(names: &[&str]) -> Result<Option<String>, Diagnostic> {
-    let variable = |name: &str| format!("MOKXI_INPUT_{}", name.to_uppercase().replace('-', "_"));
     let mut values = names.iter().filter_map(|name| env::var(variable(name)).ok()).filter(|value| !value.is_empty());
     let first = values.next();
     if values.any(|other| Some(&other) != first.as_ref()) {
@@ -88,8 +91,21 @@ pub fn input(names: &[&str]) -> Result<Option<String>, Diagnostic> {
     Ok(first)
 }
 
-fn is_this_version(version: &str) -> bool {
-    version == "latest" || version.trim_start_matches('v') == env!("CARGO_PKG_VERSION")
+fn variable(name: &str) -> String {
+    PREFIX.to_owned() + &name.to_uppercase().replace('-', "_")
+}
+
+/// With `version`, this binary may be older than the action, and must not pass without a check that it does not know.
+fn refuse_newer_inputs() -> Result<(), Diagnostic> {
+    let names = FLAGS.iter().flat_map(|(_, names)| *names).chain(OTHER_INPUTS);
+    let known: Vec<_> = names.map(|name| variable(name)).collect();
+    let given = env::vars_os().filter(|(_, value)| !value.is_empty()).filter_map(|(name, _)| name.into_string().ok());
+    let mut unknown = given.filter(|name| !known.contains(name));
+    let Some(name) = unknown.find_map(|name| Some(name.strip_prefix(PREFIX)?.to_lowercase().replace('_', "-"))) else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(format!("mokxi {} does not know the input `{name}`", env!("CARGO_PKG_VERSION")))
+        .help("leave `version` out, or choose a newer one"))
 }
 
 /// `None` for the root of the workspace. As in Wokwi's action, a leading `/` may stand for that root.

@@ -103,10 +103,43 @@ pub struct Options {
     /// Accepted and without effect, as there is no plan to check
     #[arg(long, hide = true)]
     ci: bool,
+    #[command(flatten)]
+    pub lacking: Lacking,
+}
+
+/// Options that are known, but refused.
+#[derive(Args)]
+pub struct Lacking {
     #[arg(long, hide = true, aliases = ["screenshot-file", "screenshot-part", "screenshot-time"])]
-    pub screenshot: Vec<OsString>,
+    screenshot: Vec<OsString>,
     #[arg(long, hide = true)]
-    pub vcd_file: Option<OsString>,
+    vcd_file: Vec<OsString>,
+    #[arg(long, hide = true)]
+    coverage_file: Vec<OsString>,
+    #[arg(long, hide = true, short)]
+    gdb_server_port: Vec<OsString>,
+    #[arg(long, hide = true, aliases = ["heap-min-free", "heap-csv"])]
+    heap_interval: Vec<OsString>,
+    #[arg(long, hide = true, aliases = ["sdcard-size", "sdcard-out"])]
+    sdcard: Vec<OsString>,
+    /// These two ask for nothing while there is no card.
+    #[arg(long, hide = true, alias = "sdcard-writeback")]
+    no_sdcard: bool,
+}
+
+impl Lacking {
+    pub fn refuse(&self) -> Result<(), Diagnostic> {
+        let asked = [
+            (&self.screenshot, "taking a screenshot"),
+            (&self.vcd_file, "`--vcd-file`"),
+            (&self.coverage_file, "`--coverage-file`"),
+            (&self.gdb_server_port, "debugging with GDB"),
+            (&self.heap_interval, "watching the heap"),
+            (&self.sdcard, "an SD card"),
+        ];
+        let first = asked.into_iter().find(|(values, _)| !paths(values).is_empty());
+        first.map_or(Ok(()), |(_, what)| Err(Diagnostic::unsupported(what)))
+    }
 }
 
 #[derive(Args)]

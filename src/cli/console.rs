@@ -1,4 +1,4 @@
-//! Shows a run as it happens.
+//! Standard output and standard error, and how serial output and other lines share them.
 
 use std::io::{self, Write};
 use std::mem;
@@ -6,37 +6,38 @@ use std::mem;
 use mokxi_project::Diagnostic;
 use mokxi_report::terminal;
 use mokxi_report::text::Printable;
-use mokxi_runner::{Outcome, Progress};
+use same_file::Handle;
 
-/// Marks serial output among a scenario's steps.
-const GUTTER: &str = "       | ";
-/// More would bury the verdict. The job summary lists them all.
-const MOST_WARNINGS: usize = 50;
-
-#[derive(Clone, Copy, Default)]
-pub struct Show {
-    pub serial: bool,
-    /// Sends everything else to standard error, so that the serial output can be piped.
-    pub serial_alone_on_stdout: bool,
-    pub passing_steps: bool,
+/// How serial output is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Serial {
+    /// Control bytes are spelled out, and each line starts with this.
+    Spelled { gutter: &'static str },
+    /// Byte for byte, except in a GitHub log.
+    Unchanged,
 }
 
+/// [`Console::print`] or [`Console::complain`].
+type Say = fn(&mut Console, &str);
+
 pub struct Console {
-    show: Show,
     /// GitHub's runner keeps the order only within one stream, and its commands depend on order.
-    stdout_only: bool,
-    serial: Printable,
+    stdout_is_github_log: bool,
+    spelling: Printable,
     in_serial_line: bool,
-    /// Lines of steps that ended in the middle of a serial line, and wait for its end.
-    held_steps: String,
-    warnings: usize,
+    /// Lines that came in the middle of a serial line, and wait for its end.
+    held: Vec<(Say, String)>,
     closed: bool,
 }
 
 impl Console {
-    pub fn new(show: Show, stdout_only: bool) -> Console {
-        let (serial, held_steps) = Default::default();
-        Console { show, stdout_only, serial, in_serial_line: false, held_steps, warnings: 0, closed: false }
+    pub fn new(on_github: bool) -> Console {
+        let is_file =
+            |stream: io::Result<Handle>| stream.and_then(|it| it.as_file().metadata()).is_ok_and(|it| it.is_file());
+        // `> serial.txt` must get neither workflow commands nor the errors.
+        let is_redirected = || is_file(Handle::stdout()) && !is_file(Handle::stderr());
+        let (spelling, in_serial_line, held, closed) = Default::default();
+        Console { stdout_is_github_log: on_github && !is_redirected(), spelling, in_serial_line, held, closed }
     }
 
     /// Whether the reader of standard output has gone.
@@ -44,86 +45,71 @@ impl Console {
         self.closed
     }
 
-    pub fn follow(&mut self, progress: &Progress) {
-        match progress {
-            Progress::Note(note) => self.status(&terminal::note(note)),
-            Progress::Warning(warning) => {
-                self.warnings += 1;
-                if self.warnings <= MOST_WARNINGS {
-                    self.complain(&terminal::warning(warning));
-                }
-            }
-            Progress::TestStarted { .. } if self.show.serial_alone_on_stdout => {}
-            Progress::TestStarted { name, .. } => self.status(&terminal::test_start(name)),
-            Progress::Serial(bytes) if self.show.serial => {
-                let text = self.serial.push(bytes);
-                self.serial_text(&text);
-            }
-            Progress::StepEnded(step) if self.show.passing_steps || !step.passed => {
-                self.held_steps += &terminal::step(step);
-                self.release_steps();
-            }
-            Progress::Serial(_) | Progress::StepEnded(_) => {}
-            Progress::TestEnded(test) => {
-                let rest = self.serial.finish();
-                self.serial_text(&rest);
-                if self.in_serial_line {
-                    self.serial_text("\n");
-                }
-                self.status(&terminal::test_end(test));
-            }
-        }
+    pub fn print(&mut self, text: &str) {
+        self.write_stdout(anstream::stdout().lock(), text.as_bytes());
     }
 
-    pub fn conclude(&mut self, outcome: &Outcome) {
-        if self.warnings > MOST_WARNINGS {
-            let more = Diagnostic::new(format!("{} more warnings are not shown", self.warnings - MOST_WARNINGS));
-            self.complain(&terminal::warning(&more));
-        }
-        match &outcome.setup_failure {
-            Some(failure) => self.complain(&terminal::setup_failure(failure)),
-            None => self.status(&terminal::verdict(outcome)),
-        }
+    /// For what must reach the user even when standard output is piped away.
+    pub fn complain(&mut self, text: &str) {
+        if self.stdout_is_github_log { self.print(text) } else { _ = anstream::stderr().write_all(text.as_bytes()) }
     }
 
     pub fn error(&mut self, error: &Diagnostic) {
         self.complain(&terminal::error(error));
     }
 
-    pub fn print(&mut self, text: &str) {
-        // The verdict does not depend on whether anybody reads along.
-        let mut stdout = anstream::stdout().lock();
-        let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
-        self.closed |= written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+    pub fn warning(&mut self, warning: &Diagnostic) {
+        self.complain(&terminal::warning(warning));
     }
 
-    fn complain(&mut self, text: &str) {
-        if self.stdout_only { self.print(text) } else { _ = anstream::stderr().write_all(text.as_bytes()) }
+    /// Says it now, or else once the serial line that is under way has ended.
+    pub fn between_lines(&mut self, say: Say, text: String) {
+        self.held.push((say, text));
+        self.release_held();
     }
 
-    fn status(&mut self, text: &str) {
-        if self.show.serial_alone_on_stdout { self.complain(text) } else { self.print(text) }
+    pub fn serial(&mut self, bytes: &[u8], how: Serial) {
+        if how == Serial::Unchanged && !self.stdout_is_github_log {
+            return self.show_serial(bytes, how);
+        }
+        let text = self.spelling.push(bytes);
+        self.show_serial(text.as_bytes(), how);
     }
 
-    fn serial_text(&mut self, text: &str) {
-        let (line_end, rest) = text.split_at(text.find('\n').map_or(0, |at| at + 1));
+    /// Ends the serial output of a test, on a fresh line.
+    pub fn end_serial(&mut self, how: Serial) {
+        let rest = self.spelling.finish();
+        self.show_serial(rest.as_bytes(), how);
+        if self.in_serial_line {
+            self.show_serial(b"\n", how);
+        }
+    }
+
+    fn show_serial(&mut self, bytes: &[u8], how: Serial) {
+        let (line_end, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1));
         for piece in [line_end, rest].into_iter().filter(|piece| !piece.is_empty()) {
-            let mut shown = String::new();
-            for line in piece.split_inclusive('\n') {
-                if !mem::replace(&mut self.in_serial_line, !line.ends_with('\n')) && !self.show.serial_alone_on_stdout {
-                    shown += GUTTER;
+            let mut shown = Vec::new();
+            for line in piece.split_inclusive(|&byte| byte == b'\n') {
+                let was_in_line = mem::replace(&mut self.in_serial_line, !line.ends_with(b"\n"));
+                if let (Serial::Spelled { gutter }, false) = (how, was_in_line) {
+                    shown.extend(gutter.as_bytes());
                 }
-                shown += line;
+                shown.extend(line);
             }
-            self.print(&shown);
-            self.release_steps();
+            self.write_stdout(io::stdout().lock(), &shown);
+            self.release_held();
         }
     }
 
-    fn release_steps(&mut self) {
-        if !self.in_serial_line && !self.held_steps.is_empty() {
-            let steps = mem::take(&mut self.held_steps);
-            self.status(&steps);
+    fn release_held(&mut self) {
+        if !self.in_serial_line {
+            mem::take(&mut self.held).into_iter().for_each(|(say, text)| say(self, &text));
         }
+    }
+
+    fn write_stdout(&mut self, mut stdout: impl Write, bytes: &[u8]) {
+        // The verdict does not depend on whether anybody reads along.
+        let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+        self.closed |= written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
     }
 }

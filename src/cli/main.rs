@@ -4,13 +4,14 @@ mod action;
 mod args;
 mod console;
 mod github;
+mod narrator;
 mod request;
 mod session;
+mod wokwi;
 
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -22,9 +23,8 @@ use session::Caller;
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().collect();
-    if arguments.first().and_then(|program| Path::new(program).file_stem()).is_some_and(|name| name == "wokwi-cli") {
-        let refusal = Diagnostic::unsupported("running under the name `wokwi-cli`").help("use `mokxi run`");
-        return session::refuse(refusal, &arguments);
+    if wokwi::is_called(&arguments) {
+        return wokwi::main(&arguments);
     }
     let command = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command,

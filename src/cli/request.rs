@@ -10,14 +10,10 @@ use mokxi_sim::Engine;
 
 use crate::args::{Options, path, paths, text};
 use crate::session::Caller;
+use crate::wokwi;
 
 pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagnostic> {
-    if !paths(&options.screenshot).is_empty() {
-        return Err(Diagnostic::unsupported("taking a screenshot"));
-    }
-    if path(&options.vcd_file).is_some() {
-        return Err(Diagnostic::unsupported("`--vcd-file`"));
-    }
+    options.lacking.refuse()?;
     let (project, scenarios) = project_and_scenarios(options, caller)?;
     let texts = |values: &[String]| values.iter().filter(|value| !value.is_empty()).cloned().collect();
     let timeout = |timeout| {
@@ -29,6 +25,11 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
     };
     let jobs =
         |jobs: &str| jobs.parse().map_err(|_| Diagnostic::new(format!("`{jobs}` jobs is not a number from 1 up")));
+    let (manner, usual_timeout_exit_code) = match caller {
+        Caller::Run | Caller::Test => (Manner::Command, 1),
+        Caller::Action => (Manner::Action, 1),
+        Caller::WokwiCli => (Manner::WokwiCli, wokwi::TIMEOUT_EXIT_CODE),
+    };
     Ok(Request {
         project,
         scenarios,
@@ -40,12 +41,12 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
         expect_serial: texts(&options.expect_serial),
         fail_on: texts(&options.fail_on),
         timeout: text(&options.timeout).map(timeout).transpose()?,
-        timeout_exit_code: text(&options.timeout_exit_code).map_or(Ok(1), exit_code)?,
+        timeout_exit_code: text(&options.timeout_exit_code).map_or(Ok(usual_timeout_exit_code), exit_code)?,
         interactive: options.interactive,
         stream_serial: false,
         jobs: text(&options.jobs).map(jobs).transpose()?,
         shard: text(&options.shard).map(str::parse).transpose()?,
-        manner: if caller == Caller::Action { Manner::Action } else { Manner::Command },
+        manner,
         engine: engine()?,
     })
 }
@@ -59,7 +60,8 @@ fn project_and_scenarios(options: &Options, caller: Caller) -> Result<(Option<Pa
         return Err(Diagnostic::new(format!("{} and {} are two projects", first.display(), second.display()))
             .help("name one project, or the scenario files of several; put quotes around text with spaces"));
     }
-    let project = projects.into_iter().next();
+    // Wokwi runs a scenario in the working directory's project, wherever the file is kept.
+    let project = projects.into_iter().next().or_else(|| (caller == Caller::WokwiCli).then(|| ".".into()));
     let scenarios = if !names.is_empty() {
         find_scenarios(&names, project.as_deref())?
     } else if matches!(caller, Caller::Test | Caller::Action) {

@@ -1,4 +1,4 @@
-//! One run of `mokxi run`, `mokxi test` or the action: from options to reports and an exit code.
+//! One run of `mokxi run`, `mokxi test`, `wokwi-cli` or the action: from options to reports and an exit code.
 
 use std::env;
 use std::ffi::OsString;
@@ -10,21 +10,26 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mokxi_project::Diagnostic;
-use mokxi_report::Report;
-use mokxi_runner::{Outcome, Progress};
+use mokxi_report::{Report, terminal};
+use mokxi_runner::{Outcome, Progress, Request};
 use mokxi_sim::Time;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::args::{self, Options, Reports};
-use crate::console::{Console, Show};
+use crate::console::Console;
 use crate::github::{Files, Github, cannot_write};
-use crate::request;
+use crate::narrator::{Narrator, Steps};
+use crate::{request, wokwi};
+
+/// More would bury the verdict. The job summary lists them all.
+const MOST_WARNINGS: usize = 50;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
     Run,
     Test,
     Action,
+    WokwiCli,
 }
 
 /// `options` is what `arguments` were parsed into.
@@ -34,14 +39,8 @@ pub fn run(arguments: &[OsString], options: &Options, caller: Caller) -> ExitCod
         Ok(request) => request,
         Err(mistake) => return refuse(mistake, arguments),
     };
-    let has_scenario = !request.scenarios.is_empty();
-    let show = Show {
-        serial: !options.quiet && (!has_scenario || options.verbose || options.interactive),
-        serial_alone_on_stdout: !has_scenario,
-        passing_steps: !options.quiet,
-    };
-    let mut session = Session::start(&options.reports, show);
-    request.stream_serial = show.serial || session.serial_log.is_some();
+    let mut session = Session::start(arguments, &options.reports, narrator(options, &request, caller));
+    request.stream_serial = session.narrator.shows_serial() || session.serial_log.is_some();
 
     let interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
@@ -58,32 +57,55 @@ pub fn run(arguments: &[OsString], options: &Options, caller: Caller) -> ExitCod
     session.finish(outcome, request.timeout_exit_code)
 }
 
+fn narrator(options: &Options, request: &Request, caller: Caller) -> Box<dyn Narrator> {
+    let has_scenario = !request.scenarios.is_empty();
+    if caller == Caller::WokwiCli {
+        return Box::new(wokwi::Lines::new(options.quiet, has_scenario));
+    }
+    Box::new(Steps {
+        serial: !options.quiet && (!has_scenario || options.verbose || options.interactive),
+        serial_alone_on_stdout: !has_scenario,
+        passing_steps: !options.quiet,
+        has_several_suites: request.scenarios.len() > 1,
+    })
+}
+
 /// Ends with a mistake that was found before anything could be loaded, and writes the reports that `arguments` name.
 pub fn refuse(mistake: Diagnostic, arguments: &[OsString]) -> ExitCode {
     let outcome = Outcome { setup_failure: Some(mistake.into()), ..Outcome::default() };
-    Session::start(&Reports::salvage(arguments), Show::default()).finish(outcome, 1)
+    Session::start(arguments, &Reports::salvage(arguments), Box::<Steps>::default()).finish(outcome, 1)
 }
 
 struct Session {
     console: Console,
+    narrator: Box<dyn Narrator>,
+    is_wokwi_cli: bool,
+    warnings: usize,
     github: Option<Github>,
     junit: Option<PathBuf>,
     serial_log: Option<(PathBuf, io::Result<File>)>,
 }
 
 impl Session {
-    fn start(reports: &Reports, show: Show) -> Session {
+    fn start(arguments: &[OsString], reports: &Reports, narrator: Box<dyn Narrator>) -> Session {
         let github = env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true").then(Github::new);
-        let mut console = Console::new(show, github.is_some());
+        let mut console = Console::new(github.is_some());
         if let Some(github) = &github {
-            console.print(&github.stop_commands());
+            console.complain(&github.stop_commands());
         }
         let serial_log = args::path(&reports.serial_log_file).map(|path| (path.clone(), create(&path)));
-        Session { console, github, junit: args::path(&reports.junit), serial_log }
+        let is_wokwi_cli = wokwi::is_called(arguments);
+        Session { console, narrator, is_wokwi_cli, warnings: 0, github, junit: args::path(&reports.junit), serial_log }
     }
 
     fn follow(&mut self, progress: &Progress) {
-        self.console.follow(progress);
+        self.narrator.follow(progress, &mut self.console);
+        if let Progress::Warning(warning) = progress {
+            self.warnings += 1;
+            if self.warnings <= MOST_WARNINGS {
+                self.console.warning(warning);
+            }
+        }
         if let (Progress::Serial(bytes), Some((_, log))) = (progress, &mut self.serial_log)
             && let Ok(file) = log
             && let Err(error) = file.write_all(bytes)
@@ -99,7 +121,14 @@ impl Session {
             let written = create(&path).and_then(|mut file| file.write_all(&mokxi_report::junit(&report)));
             (path, written)
         });
-        self.console.conclude(&outcome);
+        if self.warnings > MOST_WARNINGS {
+            self.console
+                .warning(&Diagnostic::new(format!("{} more warnings are not shown", self.warnings - MOST_WARNINGS)));
+        }
+        match &outcome.setup_failure {
+            Some(failure) => self.console.complain(&terminal::setup_failure(failure)),
+            None => self.narrator.conclude(&outcome, &mut self.console),
+        }
 
         let [serial_log, junit] = [serial_log, junit].map(|file| {
             let (path, written) = file?;
@@ -109,7 +138,7 @@ impl Session {
         if let Some(github) = &self.github {
             github.finish(&mut report, &Files { junit, serial_log }, &mut self.console);
         }
-        ExitCode::from(report.exit_code)
+        ExitCode::from(if self.is_wokwi_cli { wokwi::exit_code(report.exit_code, &outcome) } else { report.exit_code })
     }
 }
 

@@ -35,8 +35,9 @@ pub fn setup_failure(failure: &SetupFailure) -> String {
     Case::Setup(failure).story(&RENDERER) + "\n"
 }
 
-pub fn test_start(name: &str) -> String {
-    format!("\n{BOLD}{}{BOLD:#}\n", one_line(name))
+pub fn test_start(suite: Option<&str>, name: &str) -> String {
+    let suite = suite.map(|suite| format!("{}: ", one_line(suite))).unwrap_or_default();
+    format!("\n{suite}{BOLD}{}{BOLD:#}\n", one_line(name))
 }
 
 pub fn step(step: &StepOutcome) -> String {

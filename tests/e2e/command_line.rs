@@ -32,13 +32,6 @@ fn what_cannot_be_done_is_refused() {
     lab.mokxi("pull abc").exits(2).says("no accounts");
 }
 
-#[cfg(unix)]
-#[test]
-fn the_name_wokwi_cli_is_refused() {
-    use std::os::unix::process::CommandExt;
-    Ran::from(Folder::lab().command(".").arg0("/bin/wokwi-cli")).exits(2).says("`wokwi-cli` is not supported yet");
-}
-
 #[test]
 fn no_account_is_needed_and_no_token_is_printed() {
     let lab = Folder::lab();

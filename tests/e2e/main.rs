@@ -12,6 +12,8 @@ mod release;
 mod reports;
 mod scenario_files;
 mod steps;
+mod suites;
 mod support;
 mod verdicts;
 mod workflows;
+mod wokwi_cli;
