@@ -1,7 +1,7 @@
 //! Tells of a run as it happens.
 
-use mokxi_report::terminal;
-use mokxi_runner::{Outcome, Progress};
+use mokxi_report::{Report, terminal};
+use mokxi_runner::Progress;
 
 use crate::console::{Console, Serial};
 
@@ -12,7 +12,7 @@ const GUTTER: &str = "       | ";
 pub trait Narrator {
     fn shows_serial(&self) -> bool;
     fn follow(&mut self, progress: &Progress, console: &mut Console);
-    fn conclude(&mut self, outcome: &Outcome, console: &mut Console);
+    fn conclude(&mut self, report: &Report, console: &mut Console);
 }
 
 /// Mokxi's own lines.
@@ -56,7 +56,7 @@ impl Narrator for Steps {
         }
     }
 
-    fn conclude(&mut self, outcome: &Outcome, console: &mut Console) {
-        self.status(terminal::verdict(outcome), console);
+    fn conclude(&mut self, report: &Report, console: &mut Console) {
+        self.status(terminal::verdict(report), console);
     }
 }

@@ -121,24 +121,24 @@ impl Session {
             let written = create(&path).and_then(|mut file| file.write_all(&mokxi_report::junit(&report)));
             (path, written)
         });
+        let [serial_log, junit] = [serial_log, junit].map(|file| {
+            let (path, written) = file?;
+            written.map_err(|error| self.console.error(report.spoil(cannot_write(&path, &error)))).ok()?;
+            Some(path)
+        });
         if self.warnings > MOST_WARNINGS {
             self.console
                 .warning(&Diagnostic::new(format!("{} more warnings are not shown", self.warnings - MOST_WARNINGS)));
         }
         match &outcome.setup_failure {
             Some(failure) => self.console.complain(&terminal::setup_failure(failure)),
-            None => self.narrator.conclude(&outcome, &mut self.console),
+            None => self.narrator.conclude(&report, &mut self.console),
         }
 
-        let [serial_log, junit] = [serial_log, junit].map(|file| {
-            let (path, written) = file?;
-            written.map_err(|error| self.console.error(report.spoil(cannot_write(&path, &error)))).ok()?;
-            Some(path)
-        });
         if let Some(github) = &self.github {
             github.finish(&mut report, &Files { junit, serial_log }, &mut self.console);
         }
-        ExitCode::from(if self.is_wokwi_cli { wokwi::exit_code(report.exit_code, &outcome) } else { report.exit_code })
+        ExitCode::from(if self.is_wokwi_cli { wokwi::exit_code(&report) } else { report.exit_code })
     }
 }
 

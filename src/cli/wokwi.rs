@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand};
 use mokxi_project::Diagnostic;
-use mokxi_report::terminal;
 use mokxi_report::text::one_line;
-use mokxi_runner::{Outcome, Progress};
+use mokxi_report::{Ending, Report, terminal};
+use mokxi_runner::Progress;
 use mokxi_scenario::{Cause, StepOutcome, TestOutcome};
 use mokxi_sim::Time;
 
@@ -64,9 +64,9 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
 }
 
 /// Wokwi has one code for all that is neither a timeout nor a signal.
-pub fn exit_code(code: u8, outcome: &Outcome) -> u8 {
-    let only_timed_out = outcome.setup_failure.is_none() && outcome.exit_code(0) == 0 && outcome.exit_code(1) == 1;
-    if only_timed_out || code == 0 || code == 130 { code } else { 1 }
+pub fn exit_code(Report { outcome, exit_code, .. }: &Report) -> u8 {
+    let only_timed_out = outcome.exit_code(0) == 0 && outcome.exit_code(1) == 1;
+    if only_timed_out || matches!(exit_code, 0 | 130) { *exit_code } else { 1 }
 }
 
 pub struct Lines {
@@ -159,8 +159,10 @@ impl Narrator for Lines {
     }
 
     /// Scripts take this line for the verdict, so it waits for the last test.
-    fn conclude(&mut self, outcome: &Outcome, console: &mut Console) {
-        if outcome.exit_code(1) == 0 && outcome.tests.iter().any(|test| expected_texts(test).next().is_some()) {
+    fn conclude(&mut self, report: &Report, console: &mut Console) {
+        if report.ending() == Ending::Passed
+            && report.outcome.tests.iter().any(|test| expected_texts(test).next().is_some())
+        {
             self.status("TEST PASSED.", console);
         }
     }

@@ -8,7 +8,6 @@ use mokxi_runner::{Outcome, SetupFailure};
 use mokxi_scenario::{Cause, Failure, Moment, TestOutcome, Verdict};
 use mokxi_sim::Time;
 
-use crate::Report;
 use crate::text::{clipped, one_line, printable};
 
 const SERIAL_LINES: usize = 10;
@@ -50,14 +49,6 @@ impl Status {
 
 pub fn cases(outcome: &Outcome) -> impl Iterator<Item = Case<'_>> {
     outcome.setup_failure.iter().map(Case::Setup).chain(outcome.tests.iter().map(Case::Test))
-}
-
-pub fn is_good(outcome: &Outcome) -> bool {
-    Report::new(outcome, 1).exit_code == 0
-}
-
-pub fn tally(outcome: &Outcome) -> String {
-    Report::new(outcome, 1).tally()
 }
 
 impl<'a> Case<'a> {

@@ -5,12 +5,13 @@ use std::time::Duration;
 use annotate_snippets::{Level, Renderer};
 use anstyle::{AnsiColor, Style};
 use mokxi_project::Diagnostic;
-use mokxi_runner::{Outcome, SetupFailure};
+use mokxi_runner::SetupFailure;
 use mokxi_scenario::{Moment, StepOutcome, TestOutcome};
 use mokxi_sim::Time;
 
-use crate::case::{Case, Explanation, Status, is_good, tally};
+use crate::case::{Case, Explanation, Status, cases};
 use crate::text::{clipped, one_line};
+use crate::{Ending, Report};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -36,7 +37,7 @@ pub fn setup_failure(failure: &SetupFailure) -> String {
 }
 
 pub fn test_start(suite: Option<&str>, name: &str) -> String {
-    let suite = suite.map(|suite| format!("{}: ", one_line(suite))).unwrap_or_default();
+    let suite = suite.map(|suite| format!("{} › ", one_line(suite))).unwrap_or_default();
     format!("\n{suite}{BOLD}{}{BOLD:#}\n", one_line(name))
 }
 
@@ -57,13 +58,17 @@ pub fn test_end(test: &TestOutcome) -> String {
 }
 
 /// The last lines: the tests that failed, if there are several tests, and the verdict.
-pub fn verdict(outcome: &Outcome) -> String {
-    let mut text = String::from("\n");
-    for test in outcome.tests.iter().filter(|test| outcome.tests.len() > 1 && test.failure().is_some()) {
-        text += &format!("  {BAD}FAIL{BAD:#} {}\n", one_line(&test.name));
+pub fn verdict(report: &Report) -> String {
+    let (outcome, mut text) = (report.outcome, String::from("\n"));
+    for case in cases(outcome).filter(|&case| matches!(report.status(case), Status::Failed | Status::Error)) {
+        text.extend((outcome.tests.len() > 1).then(|| format!("  {BAD}FAIL{BAD:#} {}\n", report.title(case, 1000))));
     }
-    let (style, word) = if is_good(outcome) { (GOOD, "PASS") } else { (BAD, "FAIL") };
-    text += &format!("{style}{word}{style:#}  {}", tally(outcome));
+    let (style, word) = match report.ending() {
+        Ending::Passed => (GOOD, "PASS"),
+        Ending::Excused => (DOUBTFUL, "DONE"),
+        Ending::Failed | Ending::Error | Ending::Interrupted => (BAD, "FAIL"),
+    };
+    text += &format!("{style}{word}{style:#}  {}", report.tally());
     if outcome.setup_failure.is_none() {
         let simulated = outcome.tests.iter().fold(Time::ZERO, |sum, test| sum + test.simulated);
         text += &format!("  {DIM}({} simulated, {} real){DIM:#}", Moment(simulated), seconds(outcome.real));

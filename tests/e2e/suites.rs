@@ -53,7 +53,7 @@ fn a_mistake_in_any_file_stops_all_and_a_failure_in_any_fails_the_run() {
     let lab = with_three_files().with("tests/z.yaml", "steps: [press: nothing]");
     lab.mokxi("test 'tests/*.yaml'").exits(2).says("tests/z.yaml:1").never_says("a0");
     let lab = lab.with("tests/z.yaml", "tests: [{ name: a0, steps: [expect-led: led2] }]");
-    lab.mokxi("test 'tests/*.yaml'").exits(1).says("\nz.yaml: a0\n").says("1 failed; 5 passed");
+    lab.mokxi("test 'tests/*.yaml'").exits(1).says("\nz.yaml › a0\n").says("1 failed; 5 passed");
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn each_file_runs_its_own_project_and_firmware_and_those_that_agree_share_them()
     assert_eq!(lab.mokxi("test 'tests/**/*.yaml'").exits(0).stdout.matches("Running ").count(), 1);
 
     let lab = lab.edited("two/diagram.json", "uno:13", "uno:11").edited("two/mokxi.test.yaml", "uno:13", "led1:A");
-    lab.mokxi("test '*/mokxi.test.yaml'").exits(1).says("\ntwo/mokxi.test.yaml: boots").says("1 failed; 3 passed");
+    lab.mokxi("test '*/mokxi.test.yaml'").exits(1).says("\ntwo/mokxi.test.yaml › boots").says("1 failed; 3 passed");
 
     let blinks = "steps: [expect-toggles: { pin: 13, during: 1s, count: 4 }]";
     let lab = lab.with("1.yaml", format!("firmware: one/build/blink.hex\n{blinks}")).with("2.yaml", blinks);

@@ -88,7 +88,7 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mokxi"));
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path()).stdin(Stdio::null());
-        for variable in ["GITHUB_ACTIONS", "GITHUB_WORKSPACE", "CLICOLOR_FORCE", "NO_COLOR"] {
+        for variable in ["GITHUB_ACTIONS", "GITHUB_OUTPUT", "GITHUB_WORKSPACE", "CLICOLOR_FORCE", "NO_COLOR"] {
             command.env_remove(variable);
         }
         command.env("MOKXI_CACHE_DIR", cache());

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use mokxi_project::Diagnostic;
-use mokxi_report::{Annotation, Locate, Report, terminal};
+use mokxi_report::{Annotation, Locate, Report};
 
 use crate::args;
 use crate::console::Console;
@@ -56,10 +56,10 @@ impl Github {
         }
 
         let warnings = publish::publish(&wishes, report, locate, console);
-        warnings.iter().for_each(|warning| console.print(&terminal::warning(warning)));
+        warnings.iter().for_each(|warning| console.warning(warning));
         let mut annotations: Vec<_> = warnings.iter().map(|warning| Annotation::warning(warning, locate)).collect();
         annotations.extend(mokxi_report::annotations(report, locate));
-        console.print(&format!("::{}::\n{}", self.token, mokxi_report::workflow_commands(&annotations)));
+        console.complain(&format!("::{}::\n{}", self.token, mokxi_report::workflow_commands(&annotations)));
     }
 }
 

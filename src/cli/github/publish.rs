@@ -65,7 +65,7 @@ pub fn publish(wishes: &Wishes, report: &Report, locate: Locate, console: &mut C
             .map_err(|error| explained("cannot write the comment", error.needing("pull-requests: write")))
     });
     let results = check_run.into_iter().chain(comment);
-    results.filter_map(|result| result.map(|done| console.print(&terminal::note(done))).err()).collect()
+    results.filter_map(|result| result.map(|done| console.complain(&terminal::note(done))).err()).collect()
 }
 
 fn connect() -> Result<Api, Diagnostic> {
