@@ -119,6 +119,10 @@ runs:
         MOKXI_ACTION_HAS_CHECKS: >-
           ${{ (inputs.scenario || inputs.expect-serial || inputs.expect_text || inputs.fail-on || inputs.fail_text
           || inputs.args) && 'true' }}
+        # The runner only warns of an input that is not declared, and passes it on.
+        MOKXI_ACTION_IS_MISSPELT: >-
+          ${{ (inputs.expect_serial || inputs.expect-text || inputs.fail_on || inputs.fail-text || inputs.diagram-file
+          || inputs.scenarios) && 'true' }}
 
     - name: Restore the build of mokxi
       if: steps.plan.outputs.build-key

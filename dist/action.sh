@@ -57,6 +57,9 @@ plan() {
   if $install_only && [[ $MOKXI_ACTION_HAS_CHECKS == true ]]; then
     refuse "\`install-only\` runs nothing, so this step's scenario, texts or args would not be checked"
   fi
+  if [[ $MOKXI_ACTION_IS_MISSPELT == true ]]; then
+    refuse "an input is misspelt; write expect-serial, fail-on, scenario, expect_text, fail_text or diagram_file"
+  fi
   which=$(installer --which)
 
   mkdir -p "$home"

@@ -1,18 +1,17 @@
 //! Finds or compiles each board's firmware.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 use mokxi_arduino::Sketch;
 use mokxi_firmware::Firmware;
-use mokxi_project::{Diagnostic, NamedFile, Project, Source};
-use mokxi_scenario::{Cause, Failure, FirmwareChoice, ScenarioFile, lookup_mistake};
+use mokxi_project::{Diagnostic, NamedFile, Project};
+use mokxi_scenario::{FirmwareChoice, ScenarioFile, lookup_mistake};
 use mokxi_sim::{Bench, BoardType, Image};
 
+use crate::compile::{build_failure, compile_sketch, place_in};
 use crate::request::first_existing;
-use crate::{Manner, Progress, Request, SetupFailure};
-
-type Tell<'a> = &'a mut dyn FnMut(Progress);
+use crate::{Manner, Progress, Request, SetupFailure, Tell};
 
 /// The command line's choice wins, then the scenario's, then the project's, and last the sketch is compiled.
 pub fn for_each_board(
@@ -90,7 +89,7 @@ fn from_project(
             if let Some((missing, place)) = missing {
                 tell(Progress::Warning(Diagnostic::new(missing + ", so the sketch is compiled instead").at(place)));
             }
-            compile_sketch(&sketch, board, tell)
+            compile_sketch(request, &sketch, board, tell)
         }
         (None, Some((missing, place))) => Err(Diagnostic::new(missing + ", and there is no sketch to compile")
             .at(place)
@@ -135,42 +134,4 @@ fn load(
         .map_err(|reason| Diagnostic::new(format!("cannot run {}: {reason}", file.path.display())).at(&file.place))?;
     tell(Progress::Note(format!("Running {} on {}", file.path.display(), board.title)));
     Ok((firmware, image))
-}
-
-fn compile_sketch(sketch: &Sketch, board: &'static BoardType, tell: Tell) -> Result<(Firmware, Image), SetupFailure> {
-    let main = shortened(&sketch.main);
-    tell(Progress::Note(format!("Compiling {} for {}", main.display(), board.title)));
-    let build =
-        mokxi_arduino::build(sketch, board.fqbn, &mokxi_arduino::default_cache_folder()).map_err(build_failure)?;
-    let how = if build.compiled { "Compiled with" } else { "Unchanged since it was compiled with" };
-    tell(Progress::Note(format!("{how} {}", build.platform)));
-
-    let unusable =
-        |reason| Failure::new(Cause::Compile, format!("cannot run the build of {}: {reason}", main.display()));
-    let firmware = Firmware::parse(&build.elf).map_err(|error| unusable(error.message))?;
-    let image = Image::load(board, &firmware).map_err(unusable)?;
-    Ok((firmware, image))
-}
-
-fn build_failure(error: mokxi_arduino::Error) -> SetupFailure {
-    let mokxi_arduino::Error::Compile { diagnostics, output } = error else {
-        return Diagnostic::new(error.to_string()).into();
-    };
-    let mut errors = diagnostics.into_iter().map(|error| {
-        let place = error.file.and_then(|file| place_in(&shortened(&file), error.line, error.column));
-        Diagnostic::new(error.message).at(&place)
-    });
-    let diagnostic = errors.next().unwrap_or_else(|| Diagnostic::new("the sketch does not compile"));
-    let failure = Box::new(Failure { cause: Cause::Compile, diagnostic, clues: Vec::new() });
-    SetupFailure { failure, more_errors: errors.collect(), compiler_output: output }
-}
-
-fn place_in(path: &Path, line: Option<u32>, column: Option<u32>) -> Option<mokxi_project::Place> {
-    let line = line? as usize;
-    Source::read(path).ok()?.place_at(line, column.unwrap_or(1) as usize)
-}
-
-/// From the working directory, if it is inside.
-fn shortened(path: &Path) -> PathBuf {
-    env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).into()
 }

@@ -1,5 +1,6 @@
 //! Loads, builds and runs a suite of tests: a [`Request`] goes in, [`Progress`] is told, an [`Outcome`] comes out.
 
+mod compile;
 mod firmware;
 mod host;
 mod load;
@@ -28,6 +29,8 @@ pub enum Progress {
     StepEnded(StepOutcome),
     TestEnded(Box<TestOutcome>),
 }
+
+type Tell<'a> = &'a mut dyn FnMut(Progress);
 
 /// Runs until every test has a verdict, or until `interrupted` is set.
 pub fn run(request: &Request, interrupted: &AtomicBool, tell: &mut dyn FnMut(&Progress)) -> Outcome {

@@ -56,6 +56,30 @@ fn the_default_scenario_runs_with_the_inputs_checks_and_writes_junit() {
 }
 
 #[test]
+fn scenarios_are_listed_a_line_each_and_dealt_out_to_shards() {
+    let boots = "steps: [wait-serial: Ready]";
+    let lab = Folder::lab().with("t/a.yaml", boots).with("t/b.yaml", "steps: [expect-led: led2]").with("c.yaml", boots);
+    let shard = |shard| action(&lab, &[("scenario", "t/*.yaml \r\n\n  c.yaml\n"), ("shard", shard), ("jobs", "2")]);
+    shard("").exits(1).says("1 failed; 2 passed");
+    shard("1/2").exits(0).says("2 passed");
+    shard("2/2").exits(1).says("1 failed");
+}
+
+#[test]
+fn an_input_that_would_be_passed_over_is_refused() {
+    let lab = Folder::lab();
+    let newer = Ran::from(lab.github_command("action").env("MOKXI_INPUT_EXPECT_SMOKE", "none"));
+    newer.exits(2).says("does not know the input `expect-smoke`");
+
+    // `act` drops the undeclared inputs that GitHub's runner passes on.
+    let mut plan = Command::new("bash");
+    plan.arg(format!("{REPOSITORY}/dist/action.sh")).arg("plan").env("MOKXI_ACTION_IS_MISSPELT", "true");
+    plan.envs(["INSTALL_ONLY", "CACHE", "ARTIFACT"].map(|name| (format!("MOKXI_ACTION_{name}"), "")));
+    plan.env("RUNNER_TEMP", lab.path("")).env("GITHUB_OUTPUT", lab.path("outputs"));
+    Ran::from(&mut plan).exits(2).says("an input is misspelt");
+}
+
+#[test]
 fn no_scenario_is_passed_over() {
     let lab = Folder::lab().with("mokxi.test.yml", "steps: [expect-led: led2]").with("b.yaml", "steps: [delay: 1]");
     action(&lab, &[("expect-serial", "Ready")]).exits(1).says("expected led2 to be lit");

@@ -15,5 +15,5 @@ mod steps;
 mod suites;
 mod support;
 mod verdicts;
-mod workflows;
 mod wokwi_cli;
+mod workflows;

@@ -135,7 +135,7 @@ fn install_only_leaves_both_names_on_the_path_and_a_job_downloads_once() {
     let steps = format!(
         "
 - {{ uses: {ACTION}, with: {{ install-only: true, mirror: '{}' }}, env: {{ MOKXI_MIRROR: '{}' }} }}
-- run: test ! -e mokxi-junit.xml && command -v wokwi-cli && mokxi test
+- run: test ! -e mokxi-junit.xml && wokwi-cli --expect-text Ready && mokxi test
 - {{ uses: {ACTION}, with: {{ version: latest }} }}
 - run: test -e mokxi-junit.xml",
         github.mirror.url, unused.url
