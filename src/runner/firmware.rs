@@ -6,7 +6,7 @@ use std::path::Path;
 use mokxi_arduino::Sketch;
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, NamedFile, Project};
-use mokxi_scenario::{FirmwareChoice, ScenarioFile, lookup_mistake};
+use mokxi_scenario::{FirmwareChoice, lookup_mistake};
 use mokxi_sim::{Bench, BoardType, Image};
 
 use crate::compile::{build_failure, compile_sketch, place_in};
@@ -16,7 +16,7 @@ use crate::{Manner, Progress, Request, SetupFailure, Tell};
 /// The command line's choice wins, then the scenario's, then the project's, and last the sketch is compiled.
 pub fn for_each_board(
     request: &Request,
-    scenario: Option<&ScenarioFile>,
+    from_scenario: &[FirmwareChoice],
     project: &Project,
     bench: &Bench,
     tell: Tell,
@@ -32,7 +32,7 @@ pub fn for_each_board(
         return Err(Diagnostic::new("`--compile` cannot be used with `--firmware` or `--elf`").into());
     }
     if choices.is_empty() && !request.compile {
-        choices.extend(scenario.iter().flat_map(|scenario| &scenario.firmware).cloned());
+        choices.extend_from_slice(from_scenario);
     }
 
     let mut chosen = vec![None; bench.boards().len()];

@@ -16,6 +16,7 @@ use std::time::Instant;
 use mokxi_project::Diagnostic;
 use mokxi_scenario::{Cause, Failure, StepOutcome, TestOutcome};
 
+pub use load::{Checked, Group};
 pub use outcome::{Outcome, SetupFailure};
 pub use request::{DEFAULT_SCENARIOS, Manner, Request, find_scenarios};
 pub use shard::Shard;
@@ -31,6 +32,11 @@ pub enum Progress {
 }
 
 type Tell<'a> = &'a mut dyn FnMut(Progress);
+
+/// Reads and checks projects and scenarios. No firmware is looked for, compiled or run.
+pub fn check(request: &Request, tell: &mut dyn FnMut(Progress)) -> Result<Checked, SetupFailure> {
+    catch_bug(|| load::check(request, &mut None, tell))?
+}
 
 /// Runs until every test has a verdict, or until `interrupted` is set.
 pub fn run(request: &Request, interrupted: &AtomicBool, tell: &mut dyn FnMut(&Progress)) -> Outcome {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mokxi_project::{Diagnostic, DiagramFile, Place, Project};
-use mokxi_scenario::{Checks, Rig, ScenarioFile, Test, lookup_mistake, plan};
+use mokxi_scenario::{Checks, FirmwareChoice, Rig, ScenarioFile, Test, lookup_mistake, plan};
 use mokxi_sim::{Bench, BoardType, LeftOut, LookupError, Time};
 
 use crate::request::identity;
-use crate::{DEFAULT_SCENARIOS, Manner, Progress, Request, SetupFailure, firmware};
+use crate::{DEFAULT_SCENARIOS, Manner, Progress, Request, SetupFailure, Tell, firmware};
 
 const DEFAULT_BOARD: &str = "uno";
 const DEFAULT_TIMEOUT: Time = Time::from_millis(30_000);
@@ -19,19 +19,23 @@ const WOKWI_ACTION_TIMEOUT: Time = Time::from_millis(10_000);
 pub type ReadyTest = (Test, Arc<Rig>);
 
 /// What scenario files that run the same firmware on the same circuit share.
-struct Group<'a> {
-    /// The first of them.
-    scenario: Option<&'a ScenarioFile>,
-    project: Project,
-    bench: Bench,
+pub struct Group {
+    pub project: Project,
+    pub bench: Bench,
+    /// The builds that the scenario files name.
+    firmware: Vec<FirmwareChoice>,
 }
 
-/// The tests of this shard. `name` is set as soon as it is known, so that the report of a mistake has it too.
-pub fn tests(
-    request: &Request,
-    name: &mut Option<String>,
-    tell: &mut dyn FnMut(Progress),
-) -> Result<Vec<ReadyTest>, SetupFailure> {
+/// Projects and scenarios in which there is no mistake.
+pub struct Checked {
+    pub groups: Vec<Group>,
+    /// Each with the index of its group.
+    pub tests: Vec<(Test, usize)>,
+}
+
+/// Reads and checks all that a request names. `name` is set as soon as it is known, so that the report of a mistake
+/// has it too.
+pub fn check(request: &Request, name: &mut Option<String>, tell: Tell) -> Result<Checked, SetupFailure> {
     let files = read_scenarios(&request.scenarios)?;
     *name = match &files[..] {
         [] => None,
@@ -51,7 +55,12 @@ pub fn tests(
         let planned = plan(scenario, &checks(request, scenario, project), bench, &mut warn)?;
         tests.extend(planned.into_iter().map(|test| (test, index)));
     }
+    Ok(Checked { groups, tests })
+}
 
+/// The tests of this shard.
+pub fn tests(request: &Request, name: &mut Option<String>, tell: Tell) -> Result<Vec<ReadyTest>, SetupFailure> {
+    let Checked { groups, mut tests } = check(request, name, tell)?;
     if let Some(shard) = request.shard {
         let all = tests.len();
         tests = tests.into_iter().enumerate().filter(|(index, _)| shard.holds(*index)).map(|(_, test)| test).collect();
@@ -83,23 +92,23 @@ fn group_key(folder: &Path, scenario: Option<&ScenarioFile>) -> impl Eq + Hash +
     (identity(folder), board, firmware)
 }
 
-impl<'a> Group<'a> {
+impl Group {
     fn load(
         request: &Request,
-        scenario: Option<&'a ScenarioFile>,
+        scenario: Option<&ScenarioFile>,
         folder: &Path,
         warn: &mut dyn FnMut(Diagnostic),
-    ) -> Result<Group<'a>, Diagnostic> {
+    ) -> Result<Group, Diagnostic> {
         let mut project = Project::load(folder, request.diagram_file.as_deref())?;
         project.is_wokwi |= request.manner == Manner::WokwiCli;
         project.warnings.iter().cloned().for_each(&mut *warn);
         let bench = wire_bench(request, scenario, &project)?;
         project.diagram.iter().flat_map(|file| bench_warnings(&bench, file)).for_each(warn);
-        Ok(Group { scenario, project, bench })
+        Ok(Group { project, bench, firmware: scenario.map_or_else(Vec::new, |file| file.firmware.clone()) })
     }
 
-    fn into_rig(self, request: &Request, tell: &mut dyn FnMut(Progress)) -> Result<Rig, SetupFailure> {
-        let loaded = firmware::for_each_board(request, self.scenario, &self.project, &self.bench, tell)?;
+    fn into_rig(self, request: &Request, tell: Tell) -> Result<Rig, SetupFailure> {
+        let loaded = firmware::for_each_board(request, &self.firmware, &self.project, &self.bench, tell)?;
         let (firmware, images) = loaded.into_iter().unzip();
         Ok(Rig { bench: self.bench, images, firmware, engine: request.engine })
     }
