@@ -1,4 +1,7 @@
 //! The binary under the name `wokwi-cli`: Wokwi's command line, and the lines that scripts look for.
+//!
+//! Scripts also search the whole output for what the firmware should print. So no line may quote a text that the
+//! firmware has not printed.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -20,6 +23,8 @@ use crate::session::{self, Caller};
 pub const TIMEOUT_EXIT_CODE: u8 = 42;
 /// Programs that drive `wokwi-cli` check its version, so the one whose command line this is comes first.
 const VERSION: &str = concat!("0.26.1 (mokxi ", env!("CARGO_PKG_VERSION"), ")");
+/// The steps that Wokwi tells of even when they have no name.
+const ANNOUNCED_STEPS: [&str; 2] = ["delay ", "expect-pin "];
 
 /// Mokxi, with the command line of Wokwi's CLI
 #[derive(Parser)]
@@ -98,7 +103,9 @@ impl Lines {
         }
         match &step.awaited {
             Some(text) if step.passed => self.scenario_line(&format!("Expected text matched: \"{text}\""), console),
-            None if !step.is_named => self.scenario_line(&step.title, console),
+            None if !step.is_named && ANNOUNCED_STEPS.iter().any(|start| step.title.starts_with(start)) => {
+                self.scenario_line(&step.title, console);
+            }
             _ => {}
         }
     }
@@ -111,11 +118,11 @@ impl Lines {
             (None | Some(Cause::Timeout), _) if test.steps.is_empty() && test.simulated >= test.timeout => {
                 console.complain(&timeout);
             }
-            (Some(Cause::Timeout), _) => console.complain(&(terminal::test_end(test) + &timeout)),
+            (Some(Cause::Timeout), _) => console.complain(&(terminal::failure_unquoted(test) + &timeout)),
             (Some(_), Some(text)) => {
                 console.complain(&format!("\nError: Unexpected text found: \"{}\"\nTEST FAILED.\n", one_line(text)));
             }
-            (Some(_), None) => console.complain(&(terminal::test_end(test) + "TEST FAILED.\n")),
+            (Some(_), None) => console.complain(&(terminal::failure_unquoted(test) + "TEST FAILED.\n")),
             (None, _) => self.passed(test, console),
         }
     }

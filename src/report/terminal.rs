@@ -6,7 +6,7 @@ use annotate_snippets::{Level, Renderer};
 use anstyle::{AnsiColor, Style};
 use mokxi_project::Diagnostic;
 use mokxi_runner::SetupFailure;
-use mokxi_scenario::{Moment, StepOutcome, TestOutcome};
+use mokxi_scenario::{Cause, Moment, StepOutcome, TestOutcome};
 use mokxi_sim::Time;
 
 use crate::case::{Case, Explanation, Status, cases};
@@ -55,6 +55,16 @@ pub fn test_end(test: &TestOutcome) -> String {
         Status::Failed | Status::Error => format!("\n{}\n", case.story(&RENDERER)),
         _ => test.notes.iter().map(|note| format!("  {DOUBTFUL}note{DOUBTFUL:#} {}\n", one_line(note))).collect(),
     }
+}
+
+/// Why a test failed, without its source line or the text that it waited for.
+pub fn failure_unquoted(test: &TestOutcome) -> String {
+    let Some(failure) = test.failure() else { return String::new() };
+    let place = failure.diagnostic.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+    let reason = if failure.cause == Cause::Timeout { "time ran out" } else { &failure.diagnostic.message };
+    let notes = failure.diagnostic.help.iter().chain(&failure.clues).chain(&test.notes);
+    let notes: String = notes.map(|text| format!("  {}", note(text))).collect();
+    format!("\n{BAD}{}{BAD:#} (at {})\n{notes}", one_line(&(place + reason)), Moment(test.simulated))
 }
 
 /// The last lines: the tests that failed, if there are several tests, and the verdict.

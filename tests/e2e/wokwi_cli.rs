@@ -5,7 +5,7 @@ use std::fs::File;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, assert_contains};
 
 const SCENARIO: &str = r#"name: Lab
 version: 1
@@ -126,6 +126,22 @@ fn on_github_the_log_gets_only_text_and_a_file_only_the_serial_bytes() {
     assert!(log.stdout.starts_with("::stop-commands::") && log.stderr.is_empty());
 
     let log = Ran::from(command().stdout(File::create(project.path("serial.txt")).unwrap())).exits(42);
-    assert!(log.says("::error title=").stderr.starts_with("::stop-commands::"));
+    assert!(log.stderr.starts_with("::stop-commands::"));
     assert_eq!(project.read("serial.txt"), "\x1b[2J\r::error::x\n");
+}
+
+/// Workflows run `wokwi-cli … 2>&1 | tee log`, and then take `grep TEXT log` for the verdict.
+#[test]
+fn the_output_never_holds_a_text_that_the_firmware_did_not_print() {
+    let scenario = "name: Lab\nversion: 1\nsteps:\n  - write-serial: '#####'\n  - wait-serial: '#####'";
+    let sketch = |code| Folder::sketch(code).with("diagram.json", include_str!("lab/diagram.json"));
+    for (code, exit_code, reason) in [("", 42, "time ran out"), ("delay(50); asm(\"jmp 0x7000\");", 1, "crashed")] {
+        let project = sketch(code).with("lab.yaml", scenario);
+        for (check, place) in [("--expect-text '#####'", ""), ("--scenario lab.yaml", "lab.yaml:5")] {
+            let command = project.github_command(&format!("--compile --timeout 100 {check}"));
+            let ran = Ran::from(&mut renamed(command)).exits(exit_code).says(reason).says(place);
+            ran.never_says("#####").never_says("error");
+        }
+        assert_contains(&project.read("summary.md"), "wait-serial #####");
+    }
 }

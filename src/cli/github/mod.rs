@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 use mokxi_project::Diagnostic;
 use mokxi_report::{Annotation, Locate, Report};
 
-use crate::args;
 use crate::console::Console;
+use crate::{args, wokwi};
 use checkout::Checkouts;
 pub use outputs::Files;
 use publish::Wishes;
@@ -58,7 +58,10 @@ impl Github {
         let warnings = publish::publish(&wishes, report, locate, console);
         warnings.iter().for_each(|warning| console.warning(warning));
         let mut annotations: Vec<_> = warnings.iter().map(|warning| Annotation::warning(warning, locate)).collect();
-        annotations.extend(mokxi_report::annotations(report, locate));
+        // A script that searches the output of `wokwi-cli` for a text must not find it in the note that it is missing.
+        if !wokwi::is_called(&Vec::from_iter(env::args_os())) {
+            annotations.extend(mokxi_report::annotations(report, locate));
+        }
         console.complain(&format!("::{}::\n{}", self.token, mokxi_report::workflow_commands(&annotations)));
     }
 }
