@@ -51,7 +51,7 @@ inputs:
     description: "`true` puts mokxi and wokwi-cli on the PATH and runs nothing"
     default: "false"
   cache:
-    description: "`false` keeps compiled code out of the Actions cache"
+    description: "`false` keeps compiled code and downloads out of the Actions cache"
     default: "true"
 
   # The names that wokwi-ci-action uses.
@@ -137,9 +137,18 @@ runs:
       continue-on-error: true
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ steps.plan.outputs.cache-folder }}
+        path: ${{ steps.plan.outputs.builds }}
         key: ${{ steps.plan.outputs.job-key }}
         restore-keys: ${{ steps.plan.outputs.any-job-key }}
+
+    - name: Restore the downloads
+      if: steps.plan.outputs.restore
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.plan.outputs.downloads }}
+        key: ${{ steps.plan.outputs.downloads-key }}
+        restore-keys: ${{ steps.plan.outputs.downloads-key }}
 
     - name: Install mokxi
       id: install
@@ -166,6 +175,8 @@ runs:
       env:
         MOKXI_ACTION_FOLDER: ${{ steps.plan.outputs.folder }}
         MOKXI_ACTION_JOB_INDEX: ${{ strategy.job-index }}
+        # Git Bash on Windows would turn a value such as `/` or `/error` into `C:/Program Files/Git/error`.
+        MSYS2_ENV_CONV_EXCL: MOKXI_INPUT_
         MOKXI_INPUT_PATH: ${{ inputs.path }}
         MOKXI_INPUT_SCENARIO: ${{ inputs.scenario }}
         MOKXI_INPUT_TIMEOUT: ${{ inputs.timeout }}
@@ -191,9 +202,9 @@ runs:
         MOKXI_INPUT_DIAGRAM_FILE: ${{ inputs.diagram_file }}
         MOKXI_INPUT_TIMEOUT_EXIT_CODE: ${{ inputs.timeout_exit_code }}
 
-    - name: See whether the compiler cache changed
+    - name: See what changed in the cache
       id: cache
-      if: always() && steps.plan.outputs.cache-folder && steps.install.outcome == 'success'
+      if: always() && steps.plan.outputs.builds && steps.install.outcome == 'success'
       continue-on-error: true
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/dist/action.sh" check_cache
@@ -203,8 +214,16 @@ runs:
       continue-on-error: true
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ steps.plan.outputs.cache-folder }}
+        path: ${{ steps.plan.outputs.builds }}
         key: ${{ steps.plan.outputs.job-key }}${{ steps.cache.outputs.key-end }}
+
+    - name: Save the downloads
+      if: always() && steps.cache.outputs.downloads-digest
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.plan.outputs.downloads }}
+        key: ${{ steps.plan.outputs.downloads-key }}${{ steps.cache.outputs.downloads-digest }}
 
     - name: Name the artifact
       id: artifact

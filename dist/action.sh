@@ -5,6 +5,9 @@ set -euo pipefail
 dist=$(dirname "$0")
 # The runner empties this between jobs.
 home=$RUNNER_TEMP/mokxi
+# The two parts of mokxi's cache folder, which have an entry each in the Actions cache.
+BUILDS='builds-1'
+DOWNLOADS='downloads-1'
 
 output() {
   local delimiter
@@ -71,16 +74,19 @@ plan() {
     # A build runs only where the C library is as new as the one that it was linked with.
     output build-key "mokxi-$which-$RUNNER_OS-$RUNNER_ARCH-$({ ldd --version 2>&1 || true; } | checksum)"
   fi
-  $install_only || plan_compiler_cache
+  $install_only || plan_cache
 }
 
-plan_compiler_cache() {
+plan_cache() {
   local folder=${MOKXI_CACHE_DIR:-$home/cache} any_job=mokxi-compiler-$RUNNER_OS-$RUNNER_ARCH- restored
   # Later steps that call mokxi share it.
   [[ ${MOKXI_CACHE_DIR-} ]] || echo "MOKXI_CACHE_DIR=$folder" >>"$GITHUB_ENV"
-  output cache-folder "$(as_pattern <<<"$folder")"
+  output builds "$(as_pattern <<<"$folder/$BUILDS")"
   output any-job-key "$any_job"
   output job-key "$any_job$(checksum <<<"$GITHUB_WORKFLOW")-$GITHUB_JOB-${MOKXI_ACTION_JOB_INDEX:-0}-"
+  output downloads "$(as_pattern <<<"$folder/$DOWNLOADS")"
+  # They are large: the jobs of a matrix share them, and no other job waits for them.
+  output downloads-key "mokxi-downloads-$RUNNER_OS-$RUNNER_ARCH-$(checksum <<<"$GITHUB_WORKFLOW $GITHUB_JOB")-"
 
   restored=$home/restored-$(checksum <<<"$folder")
   [[ -e $restored ]] || output restore true
@@ -97,14 +103,24 @@ install() {
     output fresh true
   fi
   echo "$MOKXI_ACTION_FOLDER" >>"$GITHUB_PATH"
-  touch "$home/before-run"
+  downloads_digest >"$home/before-run"
 }
 
-# A key can be saved only once, so each has a random end. Restoring takes the newest with the job's beginning.
+# Of the names alone, so that jobs which download the same things make one key. Nothing if there are none.
+downloads_digest() (
+  [[ ${MOKXI_CACHE_DIR-} ]] && cd -- "$MOKXI_CACHE_DIR/$DOWNLOADS" &>/dev/null || return 0
+  names=$(find . -type f 2>/dev/null | LC_ALL=C sort) || true
+  [[ -z $names ]] || checksum <<<"$names"
+)
+
+# A key can be saved only once, so each has an end of its own. Restoring takes the newest with the same beginning.
 check_cache() {
-  [[ -d $MOKXI_CACHE_DIR ]] || return 0
-  # By the time of the last change of status, as an unpacked file keeps an old time of modification.
-  [[ -z $(find "$MOKXI_CACHE_DIR/" -type f -cnewer "$home/before-run" -print -quit) ]] || output key-end "$(random 8)"
+  local builds=$MOKXI_CACHE_DIR/$BUILDS digest
+  if [[ -d $builds && $(find "$builds/" -type f -cnewer "$home/before-run" -print -quit) ]]; then
+    output key-end "$(random 8)"
+  fi
+  digest=$(downloads_digest)
+  [[ $digest == "$(<"$home/before-run")" ]] || output downloads-digest "$digest"
 }
 
 # A job's name and index are not enough: steps repeat, and so do the jobs of a reusable workflow.

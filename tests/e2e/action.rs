@@ -20,10 +20,14 @@ fn steps(action: &Node) -> &[Node] {
     field(field(action, "runs"), "steps").list().unwrap()
 }
 
+fn run_step(action: &Node) -> &Node {
+    steps(action).iter().find(|step| field(step, "name").as_text() == Some("Run mokxi")).unwrap()
+}
+
 /// Does what the runner does for that step, with the binary under test as the installed one.
 fn action(workspace: &Folder, inputs: &[(&str, &str)]) -> Ran {
     let action = action_yml();
-    let step = steps(&action).iter().find(|step| field(step, "name").as_text() == Some("Run mokxi")).unwrap();
+    let step = run_step(&action);
     let mokxi = workspace.github_command("");
 
     let mut bash = Command::new("bash");
@@ -43,6 +47,16 @@ fn action(workspace: &Folder, inputs: &[(&str, &str)]) -> Ran {
 fn no_script_holds_an_expression() {
     for script in steps(&action_yml()).iter().filter_map(|step| step.require(&["run"]).ok()) {
         assert!(!script.text().unwrap().contains("${{"));
+    }
+}
+
+#[test]
+fn git_bash_is_told_to_take_no_input_for_a_path() {
+    let action = action_yml();
+    let env = field(run_step(&action), "env");
+    let excluded = field(env, "MSYS2_ENV_CONV_EXCL").text().unwrap();
+    for (variable, expression) in env.entries().unwrap() {
+        assert!(!expression.text().unwrap().contains("inputs.") || variable.text().unwrap().starts_with(excluded));
     }
 }
 

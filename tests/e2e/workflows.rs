@@ -28,6 +28,13 @@ impl GitHub {
         GitHub { machine, mirror: Mirror::new([reply]) }
     }
 
+    /// Building the source gives this script in place of `mokxi`. It has no `'`.
+    fn with_script(script: &str) -> GitHub {
+        let cargo =
+            format!(r#"for target; do :; done; mkdir -p "$target/release"; echo '{script}' >"$target/release/mokxi""#);
+        GitHub::new(with_program(machine_with_changed_source(), "cargo", &cargo), Reply::good())
+    }
+
     fn with_release() -> GitHub {
         GitHub::new(machine(), Reply::good())
     }
@@ -123,6 +130,28 @@ fn the_compiler_cache_is_saved_again_only_after_a_change() {
 }
 
 #[test]
+fn downloads_have_an_entry_of_their_own_which_is_saved_only_when_they_change() {
+    let github = GitHub::with_script(
+        r#"[ "$1" = action ] || exit 0
+        mkdir -p "$MOKXI_CACHE_DIR/builds-1" "$MOKXI_CACHE_DIR/downloads-1" && cd "$MOKXI_CACHE_DIR"
+        touch builds-1/object "downloads-1/$MOKXI_INPUT_BOARD"
+        exit 1"#,
+    );
+    let run = |board| github.steps(&Folder::new(), &format!("\n- {{ uses: {ACTION}, with: {{ board: {board} }} }}"));
+    let entries = |kind| {
+        let keys = github.stored("cache").into_iter().filter(|key| key.starts_with(&format!("mokxi-{kind}-")));
+        let mut contents: Vec<_> = keys.map(|key| github.stored(&format!("cache/{key}")).join(" ")).collect();
+        contents.sort();
+        contents
+    };
+    run("uno").exits(1).says("Main Save the downloads");
+    run("uno").exits(1).says("restored mokxi-downloads-").never_says("Main Save the downloads");
+    run("pico").exits(1);
+    assert_eq!(entries("downloads"), ["pico uno", "uno"]);
+    assert_eq!(entries("compiler"), ["object"; 3]);
+}
+
+#[test]
 fn a_corrupted_archive_is_refused() {
     let github = GitHub::new(machine(), Reply::corrupted());
     let ran = github.steps(&Folder::blink(), &format!("\n- {{ id: sim, uses: {ACTION} }}{SHOW_OUTPUTS}")).exits(1);
@@ -210,9 +239,7 @@ fn the_users_cache_folder_is_used_and_a_service_that_is_down_changes_no_verdict(
 
 #[test]
 fn the_binary_gets_githubs_token_only_to_report_and_wokwis_never() {
-    let cargo = r#"for target; do :; done; mkdir -p "$target/release"
-        echo 'echo "given [$MOKXI_INPUT_GITHUB_TOKEN] $(env | grep -c ^MOKXI.*wok_plain)"' >"$target/release/mokxi""#;
-    let github = GitHub::new(with_program(machine_with_changed_source(), "cargo", cargo), Reply::good());
+    let github = GitHub::with_script(r#"echo "given [$MOKXI_INPUT_GITHUB_TOKEN] $(env | grep -c ^MOKXI.*wok_plain)""#);
     let steps = ["", "check-run: false, comment: False", "check-run: true", "comment: true, check-run: false"]
         .map(|asked| format!("\n- {{ uses: {ACTION}, with: {{ token: wok_plain, github-token: plain, {asked} }} }}"));
     let ran = github.steps(&Folder::new(), &steps.concat()).exits(0);
