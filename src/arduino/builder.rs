@@ -9,6 +9,7 @@ use crate::diagnostics::blame_sketch;
 use crate::libraries::Library;
 use crate::platform::{Board, Installation};
 use crate::source::Tabs;
+use crate::supply::Shelves;
 use crate::tools::{Group, Tools, Unit, in_order, sources_in};
 use crate::{Build, Error, Sketch, files};
 
@@ -25,9 +26,9 @@ pub fn build(sketch: &Sketch, fqbn: &str, cache: &Path, installation: &Installat
 
     let sketch_units = sketch_units(&sketch, &tabs)?;
     let core_includes: Vec<PathBuf> = [&board.core_folder].into_iter().chain(&board.variant_folder).cloned().collect();
-    let locations = [&sketch.folder, &installation.sketchbook, &board.platform_folder].map(|at| at.join("libraries"));
+    let shelves = Shelves::new(installation, &sketch.folder, &[&board.platform_folder], &board.architecture)?;
     let mut includes = core_includes.clone();
-    let libraries = find_libraries(&tools, &sketch_units, &mut includes, &locations, &board.architecture)?;
+    let libraries = find_libraries(&tools, &sketch_units, &mut includes, &shelves)?;
 
     let plan = |units: Vec<Unit>, includes: &[PathBuf], is_archived| {
         let objects = units.into_par_iter().map(|mut unit| {
@@ -70,8 +71,7 @@ fn find_libraries(
     tools: &Tools,
     sketch_units: &[Unit],
     includes: &mut Vec<PathBuf>,
-    locations: &[PathBuf],
-    architecture: &str,
+    shelves: &Shelves,
 ) -> Result<Vec<Library>, Error> {
     let mut libraries = Vec::new();
     let mut queue: VecDeque<Unit> = sketch_units.iter().cloned().collect();
@@ -79,7 +79,7 @@ fn find_libraries(
     queue.make_contiguous().sort_by_key(|unit| unit.text.is_none());
     while let Some(unit) = queue.pop_front() {
         while let Some(header) = tools.scan(&unit, includes)?.missing_header()
-            && let Some(library) = Library::providing(header, locations, architecture)?
+            && let Some(library) = shelves.library_for(header)?
             && !includes.contains(&library.include_folder)
         {
             includes.push(library.include_folder.clone());

@@ -11,6 +11,7 @@ mod libraries;
 mod platform;
 mod sketch;
 mod source;
+mod supply;
 #[cfg(test)]
 mod tests;
 mod tools;

@@ -12,7 +12,9 @@ use mokxi_project::Diagnostic;
 /// Runs firmware on a simulated board and circuit, and tests it
 #[derive(Parser)]
 #[command(name = "mokxi", version, args_override_self = true)]
-#[command(after_help = "Exit codes: 0 passed, 1 failed, 2 mistake in the command or a file, 130 interrupted")]
+#[command(
+    after_help = "Exit codes: 0 passed, 1 failed, 2 mistake in the command or a file, 3 download failed, 130 interrupted"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -84,9 +86,9 @@ pub struct Options {
     /// Read this diagram instead of the folder's diagram.json
     #[arg(long, value_name = "FILE", help_heading = "Project")]
     pub diagram_file: Option<OsString>,
-    /// Never reach the network
+    /// Download nothing: what the cache lacks is an error
     #[arg(long, help_heading = "Project")]
-    offline: bool,
+    pub offline: bool,
 
     #[command(flatten, next_help_heading = "Output")]
     pub reports: Reports,

@@ -48,6 +48,8 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
         shard: text(&options.shard).map(str::parse).transpose()?,
         manner,
         engine: engine()?,
+        offline: options.offline || is_switched_on("MOKXI_OFFLINE"),
+        interrupted: Default::default(),
     })
 }
 
@@ -83,6 +85,11 @@ fn default_scenario(folder: &Path, caller: Caller) -> Result<Option<PathBuf>, Di
         (false, false) => Err(Diagnostic::new(format!("{} does not exist", usual.display()))
             .help("name a scenario with `--scenario FILE`, or check for a line with `mokxi run --expect-serial`")),
     }
+}
+
+fn is_switched_on(variable: &str) -> bool {
+    let is_off = |value: &str| ["", "0", "false", "no", "off"].iter().any(|off| off.eq_ignore_ascii_case(value.trim()));
+    env::var_os(variable).is_some_and(|value| !is_off(&value.to_string_lossy()))
 }
 
 fn engine() -> Result<Engine, Diagnostic> {

@@ -6,8 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use mokxi_project::Diagnostic;
 use mokxi_report::{Report, terminal};
@@ -42,12 +41,12 @@ pub fn run(arguments: &[OsString], options: &Options, caller: Caller) -> ExitCod
     let mut session = Session::start(arguments, &options.reports, narrator(options, &request, caller));
     request.stream_serial = session.narrator.shows_serial() || session.serial_log.is_some();
 
-    let interrupted = Arc::new(AtomicBool::new(false));
+    let interrupted = &request.interrupted;
     for signal in [SIGINT, SIGTERM] {
         // Without a handler the signal still ends the process, only with no reports.
         _ = signal_hook::flag::register(signal, interrupted.clone());
     }
-    let outcome = mokxi_runner::run(&request, &interrupted, &mut |progress| {
+    let outcome = mokxi_runner::run(&request, &mut |progress| {
         session.follow(progress);
         // Nothing else would end `mokxi run --timeout 0 | head`.
         if session.console.is_closed() && request.timeout == Some(Time::NEVER) {

@@ -69,7 +69,7 @@ impl<'a> Case<'a> {
 
     pub fn status(self) -> Status {
         match (self.failure().map(|failure| failure.cause), self.test().map(|test| &test.verdict)) {
-            (Some(Cause::Mistake | Cause::Interrupted | Cause::Bug), _) => Status::Error,
+            (Some(Cause::Mistake | Cause::Download | Cause::Interrupted | Cause::Bug), _) => Status::Error,
             (Some(_), _) => Status::Failed,
             (None, Some(Verdict::Passed)) => Status::Passed,
             (None, Some(Verdict::NothingChecked)) => Status::NothingChecked,

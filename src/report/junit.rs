@@ -104,6 +104,7 @@ fn type_name(cause: Cause) -> &'static str {
         Cause::Crash => "crash",
         Cause::Stuck => "stuck",
         Cause::Compile => "compile",
+        Cause::Download => "download",
         Cause::Mistake => "mistake",
         Cause::Interrupted => "interrupted",
         Cause::Bug => "bug",

@@ -10,7 +10,7 @@ mod schedule;
 mod shard;
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use mokxi_project::Diagnostic;
@@ -38,8 +38,9 @@ pub fn check(request: &Request, tell: &mut dyn FnMut(Progress)) -> Result<Checke
     catch_bug(|| load::check(request, &mut None, tell))?
 }
 
-/// Runs until every test has a verdict, or until `interrupted` is set.
-pub fn run(request: &Request, interrupted: &AtomicBool, tell: &mut dyn FnMut(&Progress)) -> Outcome {
+/// Runs until every test has a verdict, or until the request is interrupted.
+pub fn run(request: &Request, tell: &mut dyn FnMut(&Progress)) -> Outcome {
+    let interrupted = &request.interrupted;
     let started = Instant::now();
     let mut outcome = Outcome::default();
     let mut name = None;

@@ -63,6 +63,8 @@ impl Outcome {
             130
         } else if causes.contains(&Cause::Mistake) {
             2
+        } else if causes.contains(&Cause::Download) {
+            3
         } else if causes.iter().any(|&cause| cause != Cause::Timeout) {
             // The code for a timeout may be 0, and must not hide any other failure.
             1

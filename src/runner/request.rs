@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use glob::{MatchOptions, Pattern};
+use mokxi_download::Network;
 use mokxi_project::{Diagnostic, Project};
 use mokxi_sim::{Engine, Time};
 
@@ -41,6 +44,15 @@ pub struct Request {
     pub shard: Option<Shard>,
     pub manner: Manner,
     pub engine: Engine,
+    pub offline: bool,
+    /// Ends the run once it is set.
+    pub interrupted: Arc<AtomicBool>,
+}
+
+impl Request {
+    pub fn network(&self) -> Network {
+        Network { offline: self.offline, interrupted: self.interrupted.clone() }
+    }
 }
 
 /// Whose conventions a run keeps.

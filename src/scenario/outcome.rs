@@ -91,6 +91,8 @@ pub enum Cause {
     Compile,
     /// The command or a file is wrong.
     Mistake,
+    /// Something could not be downloaded, or is missing offline.
+    Download,
     Interrupted,
     /// A fault of the simulator's own.
     Bug,

@@ -63,6 +63,7 @@ pub fn with_program(machine: Folder, name: &str, script: &str) -> Folder {
 pub fn command_on(machine: &Folder, program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
     command.env_clear().env("PATH", format!("{}:{}", machine.path("programs").display(), env::var("PATH").unwrap()));
+    command.env("MOKXI_OFFLINE", "1");
     command.env("HOME", machine.path("home")).env("TMPDIR", machine.path("tmp")).current_dir(machine.path(""));
     command
 }

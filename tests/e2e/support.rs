@@ -91,7 +91,7 @@ impl Folder {
         for variable in ["GITHUB_ACTIONS", "GITHUB_OUTPUT", "GITHUB_WORKSPACE", "CLICOLOR_FORCE", "NO_COLOR"] {
             command.env_remove(variable);
         }
-        command.env("MOKXI_CACHE_DIR", cache());
+        command.env("MOKXI_CACHE_DIR", cache()).env("MOKXI_OFFLINE", "1");
         command
     }
 

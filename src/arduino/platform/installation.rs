@@ -3,6 +3,7 @@
 use std::env::consts::OS;
 use std::path::{Path, PathBuf};
 
+use super::Properties;
 use crate::{Error, files};
 
 pub struct Installation {
@@ -51,8 +52,15 @@ impl Installation {
         })
     }
 
+    /// Sets `runtime.tools.*`. Call it when the other properties are complete, as their recipes say which tools are
+    /// needed. `platforms` are the board's platform folder, then those that it borrows from.
+    pub fn provide_tools(&self, properties: &mut Properties, vendor: &str, _platforms: &[&Path]) -> Result<(), Error> {
+        let tools = self.tools(vendor)?;
+        tools.iter().try_for_each(|(name, folder)| properties.set_path(&format!("runtime.tools.{name}.path"), folder))
+    }
+
     /// Each tool's folder as `name` and as `name-version`. Later ones are better: newer, or the vendor's own.
-    pub fn tools(&self, vendor: &str) -> Result<Vec<(String, PathBuf)>, Error> {
+    fn tools(&self, vendor: &str) -> Result<Vec<(String, PathBuf)>, Error> {
         let mut packages = files::subfolders(&self.data.join("packages"))?;
         packages.sort_by_key(|package| package.ends_with(vendor));
         let mut tools = Vec::new();

@@ -93,9 +93,7 @@ impl Board {
         properties.set_path("build.system.path", &folder.join("system"))?;
         properties.set_path("build.core.path", &core_folder)?;
         properties.set_path("build.variant.path", &variant_folder.clone().unwrap_or_default())?;
-        for (name, tool_folder) in installation.tools(fqbn.vendor)? {
-            properties.set_path(&format!("runtime.tools.{name}.path"), &tool_folder)?;
-        }
+        installation.provide_tools(&mut properties, fqbn.vendor, &[&folder])?;
         Ok(Board {
             properties,
             architecture: fqbn.architecture.into(),

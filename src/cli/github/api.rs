@@ -4,10 +4,10 @@
 //! page, so the token goes nowhere else.
 
 use std::error::Error;
-use std::iter;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use mokxi_download::{client_builder, root_cause};
 use mokxi_project::Diagnostic;
 use octocrab::Octocrab;
 use reqwest::header::HeaderMap;
@@ -80,14 +80,8 @@ impl Api {
         let start = || -> Result<_, Box<dyn Error>> {
             let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
             let _inside = runtime.enter();
-            // It fails only if it has been done.
-            #[allow(
-                deprecated,
-                reason = "ring has no post-quantum key exchange, but is easy to build for every platform"
-            )]
-            let _ = rustls::crypto::ring::default_provider().install_default();
             // reqwest, unlike octocrab's own client, heeds the proxy variables.
-            let http = reqwest::Client::builder().redirect(redirect::Policy::none()).build()?;
+            let http = client_builder().redirect(redirect::Policy::none()).build()?;
             let builder = Octocrab::builder().base_uri(url.origin().ascii_serialization())?;
             Ok((builder.personal_token(token).build_with_reqwest(http)?, runtime))
         };
@@ -207,11 +201,6 @@ impl Answer {
 
 pub fn unexpected_answer() -> ApiError {
     ApiError::Other("the answer is not what GitHub's API gives".into())
-}
-
-/// The outer errors say only that a request failed.
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }
 
 #[cfg(test)]
