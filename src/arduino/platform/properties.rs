@@ -1,6 +1,6 @@
 //! Arduino's `key=value` files.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
@@ -77,6 +77,35 @@ impl Properties {
     /// A key's value with its `{references}` to other text filled in.
     pub fn expand_key(&self, key: &str) -> Result<Option<String>, Error> {
         self.get(key).map(|value| self.expand(key, value, &[])).transpose()
+    }
+
+    /// The keys of a step's recipes, in the order in which they run: those like `{step}.1.pattern`, else `{step}.pattern`.
+    pub fn recipes(&self, step: &str) -> Vec<String> {
+        let is_recipe =
+            |(key, value): &(&String, &String)| key.starts_with(step) && key.ends_with(".pattern") && !value.is_empty();
+        let mut keys: Vec<String> = self.text.iter().filter(is_recipe).map(|(key, _)| key.clone()).collect();
+        if keys.len() > 1 {
+            keys.retain(|key| key[step.len()..] != *".pattern");
+        }
+        keys.sort();
+        keys
+    }
+
+    /// Each `NAME` for which a recipe of the build refers to `{runtime.tools.NAME.path}`, even if the platform gives
+    /// that a default. A name may end in `-VERSION`. Tools that only upload or debug are not among them.
+    #[cfg_attr(not(test), expect(dead_code, reason = "for `Installation::provide_tools`"))]
+    pub fn tools_needed(&self) -> Result<BTreeSet<String>, Error> {
+        fn tool(key: &str) -> Option<&str> {
+            key.strip_prefix("runtime.tools.")?.strip_suffix(".path")
+        }
+        let mut without_tools = self.clone();
+        without_tools.text.retain(|key, _| tool(key).is_none());
+        let mut names = BTreeSet::new();
+        for key in self.recipes("recipe.").iter().filter(|key| !key.starts_with("recipe.hooks.savehex.")) {
+            let line = without_tools.expand_key(key)?.unwrap_or_default();
+            names.extend(recipe::references(&line).filter_map(tool).map(String::from));
+        }
+        Ok(names)
     }
 
     /// A recipe's program and arguments. Each of `lists` gives the arguments that a reference stands for.

@@ -11,6 +11,10 @@ pub fn fill(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
     REFERENCE.replace_all(text, |found: &Captures| value_of(&found[1]).unwrap_or_else(|| found[0].into())).into_owned()
 }
 
+pub fn references(text: &str) -> impl Iterator<Item = &str> {
+    REFERENCE.captures_iter(text).map(|found| found.extract::<1>().1[0])
+}
+
 pub fn sole_reference(word: &str) -> Option<&str> {
     word.strip_prefix('{')?.strip_suffix('}')
 }

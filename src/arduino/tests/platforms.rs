@@ -43,6 +43,18 @@ fn broken_recipes_are_errors() {
 }
 
 #[test]
+fn only_the_tools_of_the_boards_build_are_needed() {
+    let text = "runtime.tools.gcc-arm.path={runtime.platform.path}/own
+        cpu=arm
+        bin={runtime.tools.gcc-{cpu}.path}/bin
+        recipe.c.o.pattern={bin}/gcc -I{runtime.tools.CMSIS-5.7.0.path}
+        recipe.hooks.prebuild.1.pattern={runtime.tools.python.path}/python
+        recipe.hooks.savehex.presavehex.1.pattern={runtime.tools.zip.path}/zip
+        tools.probe.upload.pattern={runtime.tools.probe.path}/probe";
+    assert_eq!(Vec::from_iter(Properties::parse(text).tools_needed().unwrap()), ["CMSIS-5.7.0", "gcc-arm", "python"]);
+}
+
+#[test]
 fn menus_choose_the_chip_and_default_to_their_first_option() {
     let workshop = Workshop::printing(&message("any board"), &[]);
     for (fqbn, chip) in [
