@@ -40,6 +40,15 @@ pub trait Chip {
     /// Runs the chip and the circuit until `time`, until the circuit has news, or until a reset, whose cause it returns.
     fn run_until(&mut self, circuit: &mut Circuit, time: Time) -> Result<Option<ResetCause>, Fault>;
 
+    /// For one of several chips: when it next does something that could affect another, or be affected.
+    fn next_move(&mut self, circuit: &mut Circuit) -> Move;
+
+    /// For one of several chips, in place of [`Chip::run_until`]. It also returns once the circuit has news.
+    fn take_turn(&mut self, circuit: &mut Circuit, turn: Turn) -> Result<Option<ResetCause>, Fault>;
+
+    /// When the instruction that has been started ends.
+    fn time(&self) -> Time;
+
     /// Queues bytes for the console port, which receives them at its own speed once it is open.
     fn write_console(&mut self, circuit: &mut Circuit, bytes: &[u8]);
 
@@ -56,6 +65,21 @@ pub trait Chip {
     fn fingerprint(&self, hasher: &mut dyn Hasher);
 
     fn statistics(&self) -> Statistics;
+}
+
+#[derive(Clone, Copy)]
+pub struct Move {
+    pub time: Time,
+    /// Or else an event of a peripheral.
+    pub is_instruction: bool,
+}
+
+/// How far a chip may go before it is another's turn.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    pub events_before: Time,
+    /// An instruction counts by its start.
+    pub instructions_before: Time,
 }
 
 /// Why firmware has started again.
@@ -87,4 +111,10 @@ pub struct Fault {
     pub message: String,
     /// The byte address of the instruction to blame.
     pub code_address: Option<u32>,
+}
+
+impl Fault {
+    pub fn oscillation(pin: &str) -> Fault {
+        Fault { message: format!("the net of `{pin}` changes endlessly at one instant"), code_address: None }
+    }
 }

@@ -16,6 +16,7 @@ pub struct Builder {
     listeners: Vec<(PinId, Listener)>,
     devices: Vec<Box<dyn Device>>,
     diodes: Vec<Diode>,
+    chips: u8,
 }
 
 /// A diode whose device is made once the wiring is known.
@@ -33,8 +34,8 @@ impl Device for Unmade {}
 impl Builder {
     /// `supply_volts` is the voltage of a high output. Half of it divides low from high.
     pub fn new(supply_volts: f32) -> Builder {
-        let (drives, rails, wires, links, listeners, devices, diodes) = Default::default();
-        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes }
+        let (drives, rails, wires, links, listeners, devices, diodes, chips) = Default::default();
+        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes, chips }
     }
 
     pub fn supply_volts(&self) -> f32 {
@@ -85,15 +86,19 @@ impl Builder {
         id
     }
 
-    /// Has changes of `pin` reported by [`Circuit::next_chip_input`] as `number`.
-    pub fn chip_input(&mut self, pin: PinId, number: u8) {
-        self.listeners.push((pin, Listener::Chip(number)));
+    /// Adds a chip, and returns its pins. [`Circuit::next_chip_input`] gives their numbers, and chips count from 0.
+    pub fn chip(&mut self, pin_count: u8) -> Vec<PinId> {
+        let pins: Vec<_> = (0..pin_count).map(|_| self.pin()).collect();
+        self.listeners.extend(pins.iter().zip(0..).map(|(&id, pin)| (id, Listener::Chip { chip: self.chips, pin })));
+        self.chips += 1;
+        pins
     }
 
-    /// Whether the wires so far, and any resistors, join `a` to `b`.
-    pub fn are_connected(&self, a: PinId, b: PinId) -> bool {
+    /// Tells whether the wires so far, and any resistors, join a pin to this one.
+    pub fn connected_to(&self, pin: PinId) -> impl Fn(PinId) -> bool + use<> {
         let mut groups = self.connected_groups();
-        groups.leader(a.0 as usize) == groups.leader(b.0 as usize)
+        let leaders: Vec<_> = (0..self.drives.len()).map(|other| groups.leader(other)).collect();
+        move |other| leaders[other.0 as usize] == leaders[pin.0 as usize]
     }
 
     fn resistors(&self) -> impl Iterator<Item = [PinId; 2]> {
@@ -156,6 +161,10 @@ impl Builder {
             islands[island].links.push(links.len());
             links.push(Link { nets: [a, b], ohms: ohms.unwrap_or(0.0), closed: ohms.is_some(), island, field: None });
         }
-        Circuit::new(Nets { supply_volts: self.supply_volts, pins, nets, links, islands }, self.devices)
+        Circuit::new(
+            Nets { supply_volts: self.supply_volts, pins, nets, links, islands },
+            self.devices,
+            self.chips.into(),
+        )
     }
 }

@@ -1,10 +1,12 @@
 //! A running circuit: it spreads each change to the devices that listen, and wakes them in order of time.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use crate::device::{Agenda, Output};
 use crate::nets::{Listener, Nets};
-use crate::{Context, Device, DeviceId, Drive, Level, PinId, Signal, Time};
+use crate::post::Post;
+use crate::{ChipInput, Context, Device, DeviceId, Drive, Level, PinId, Signal, Time};
 
 /// More outputs than this at one instant, beyond a few for each device, mean that the circuit will never settle.
 const MAX_OUTPUTS_AT_ONCE: usize = 10_000;
@@ -33,20 +35,33 @@ pub struct Circuit {
     devices: Vec<Box<dyn Device>>,
     agenda: Agenda,
     changed_nets: Vec<usize>,
-    chip_inputs: Vec<u8>,
+    chip_inputs: VecDeque<ChipInput>,
+    /// `None` with one chip, which runs the devices' events among its own.
+    post: Option<Post>,
     watch: Option<Watch>,
     watched_changed: bool,
     oscillation: Option<Oscillation>,
 }
 
 impl Circuit {
-    pub(crate) fn new(mut nets: Nets, devices: Vec<Box<dyn Device>>) -> Circuit {
+    pub(crate) fn new(mut nets: Nets, devices: Vec<Box<dyn Device>>, chips: usize) -> Circuit {
         for island in 0..nets.islands.len() {
             nets.solve(island, &mut Vec::new());
         }
         let (now, agenda, changed_nets, chip_inputs, watch, watched_changed, oscillation) = Default::default();
-        let mut circuit =
-            Circuit { now, nets, devices, agenda, changed_nets, chip_inputs, watch, watched_changed, oscillation };
+        let post = (chips > 1).then(|| Post::new(chips));
+        let mut circuit = Circuit {
+            now,
+            nets,
+            devices,
+            agenda,
+            changed_nets,
+            chip_inputs,
+            post,
+            watch,
+            watched_changed,
+            oscillation,
+        };
         for device in 0..circuit.devices.len() {
             circuit.call(DeviceId(device as u32), |device, context| device.nets_changed(context));
         }
@@ -67,8 +82,25 @@ impl Circuit {
         self.nets.supply_volts
     }
 
+    pub fn has_several_chips(&self) -> bool {
+        self.post.is_some()
+    }
+
+    /// Says which of several chips acts on the circuit from now on, if any.
+    #[inline]
+    pub fn hand_to(&mut self, chip: Option<usize>) {
+        let next_wake = self.next_wake();
+        self.post.iter_mut().for_each(|post| post.hand_to(chip, next_wake));
+    }
+
+    /// When the running chip must call [`Circuit::run_next_event`].
     #[inline]
     pub fn next_event(&self) -> Time {
+        self.post.as_ref().map_or_else(|| self.next_wake(), Post::next_time)
+    }
+
+    #[inline]
+    pub fn next_wake(&self) -> Time {
         self.agenda.wakes.peek().map_or(Time::NEVER, |Reverse((time, _))| *time)
     }
 
@@ -79,6 +111,13 @@ impl Circuit {
     }
 
     pub fn run_next_event(&mut self) {
+        match &mut self.post {
+            Some(post) => self.chip_inputs.extend(post.take()),
+            None => self.wake_next_device(),
+        }
+    }
+
+    pub fn wake_next_device(&mut self) {
         if let Some(Reverse((time, device))) = self.agenda.wakes.pop() {
             self.advance(time);
             self.call(device, |device, context| device.wake(context));
@@ -99,17 +138,17 @@ impl Circuit {
         self.nets.drive_alone(pin, drive);
     }
 
-    /// Takes the number of a chip's pin whose net has changed.
+    /// Takes a change of one of the running chip's pins.
     #[inline]
-    pub fn next_chip_input(&mut self) -> Option<u8> {
-        self.chip_inputs.pop()
+    pub fn next_chip_input(&mut self) -> Option<ChipInput> {
+        self.chip_inputs.pop_front()
     }
 
     /// Whether a change of a chip's `pin` reaches anything but the pin itself.
     pub fn is_observed(&self, pin: PinId) -> bool {
         let net = &self.nets.nets[self.nets.net_of(pin)];
         let island = &self.nets.islands[net.island];
-        island.pins.len() > 1 || !island.links.is_empty() || net.listeners.len() > 1
+        island.pins.len() > 1 || !island.links.is_empty() || net.listeners.len() > 1 || self.post.is_some()
     }
 
     pub fn set(&mut self, device: DeviceId, control: usize, value: f64) {
@@ -142,17 +181,19 @@ impl Circuit {
         self.watch.iter_mut().for_each(|watch| watch.pauses = pauses);
     }
 
-    /// Whether there is something to take with one of the three methods below.
+    /// Whether there is something to take with one of the three methods below, or another chip has work to do.
     #[inline]
     pub fn has_news(&self) -> bool {
-        self.watched_changed | self.oscillation.is_some() | !self.agenda.printed.is_empty()
+        let is_overtaken = self.post.as_ref().is_some_and(|post| post.is_overtaken(self.next_wake()));
+        is_overtaken | self.watched_changed | self.oscillation.is_some() | !self.agenda.printed.is_empty()
     }
 
     pub fn take_watched_change(&mut self) -> bool {
         std::mem::take(&mut self.watched_changed)
     }
 
-    pub fn take_printed(&mut self) -> Option<u8> {
+    /// A byte for the serial monitor, and the chip whose console sent it, unless it came over a wire.
+    pub fn take_printed(&mut self) -> Option<(Option<usize>, u8)> {
         self.agenda.printed.pop_front()
     }
 
@@ -160,9 +201,9 @@ impl Circuit {
         self.oscillation
     }
 
-    /// Shows a byte in the serial monitor.
+    /// Shows a byte from the running chip's console in the serial monitor.
     pub fn print(&mut self, byte: u8) {
-        self.agenda.printed.push_back(byte);
+        self.agenda.printed.push_back((self.post.as_ref().map_or(Some(0), |post| post.holder), byte));
     }
 
     fn call(&mut self, device: DeviceId, action: impl FnOnce(&mut dyn Device, &mut Context)) {
@@ -179,7 +220,12 @@ impl Circuit {
             let net = &self.nets.nets[net];
             for &listener in &net.listeners {
                 match listener {
-                    Listener::Chip(number) => self.chip_inputs.push(number),
+                    Listener::Chip { chip, pin } => match &mut self.post {
+                        Some(post) if post.is_needed_for(chip.into()) => {
+                            post.send(chip.into(), self.now, pin, net.signal.level)
+                        }
+                        _ => self.chip_inputs.push_back(ChipInput { pin, level: None }),
+                    },
                     Listener::Device(device) => {
                         let mut context = Context { now: self.now, device, nets: &self.nets, agenda: &mut self.agenda };
                         self.devices[device.0 as usize].nets_changed(&mut context);

@@ -53,7 +53,8 @@ pub(crate) enum Output {
 pub(crate) struct Agenda {
     pub outputs: VecDeque<Output>,
     pub wakes: BinaryHeap<Reverse<(Time, DeviceId)>>,
-    pub printed: VecDeque<u8>,
+    /// Each with the chip whose console sent it, unless it came over a wire.
+    pub printed: VecDeque<(Option<usize>, u8)>,
 }
 
 /// A device's view of the circuit. Its outputs take effect after it returns, at the same instant.
@@ -89,6 +90,6 @@ impl Context<'_> {
 
     /// Shows a byte in the serial monitor.
     pub fn print(&mut self, byte: u8) {
-        self.agenda.printed.push_back(byte);
+        self.agenda.printed.push_back((None, byte));
     }
 }

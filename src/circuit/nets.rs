@@ -16,7 +16,10 @@ pub struct SwitchId(pub(crate) u32);
 pub(crate) enum Listener {
     Device(DeviceId),
     /// A chip's pin, by the chip's own number for it.
-    Chip(u8),
+    Chip {
+        chip: u8,
+        pin: u8,
+    },
     Watch,
 }
 

@@ -5,6 +5,7 @@
 
 mod duration;
 mod file;
+mod labels;
 mod monitor;
 mod outcome;
 mod pattern;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use mokxi_firmware::Firmware;
-use mokxi_sim::{Bench, BoardId, Engine, Fault, Image, Pause, ResetCause, Simulation, Time};
+use mokxi_sim::{Bench, BoardId, Crash, Engine, Image, Pause, ResetCause, Simulation, Time};
 
+use crate::labels::Labeller;
 use crate::monitor::{Monitor, PatternId};
 use crate::pattern::FailOn;
 use crate::step::{Action, Step};
@@ -66,6 +67,8 @@ pub(crate) struct Run<'a> {
     pub simulation: Simulation<'a>,
     /// For each board.
     pub monitors: Vec<Monitor<'a>>,
+    /// Only with several boards.
+    labeller: Option<Labeller>,
     forbidden: Vec<Forbidden<'a>>,
     forbidden_text: Option<Arc<str>>,
     /// The scenario's time. A CPU stops a few cycles late, which must not add up over many delays.
@@ -86,12 +89,14 @@ impl Test {
                 forbidden.push(Forbidden { board, pattern: searches.add(&source.pattern), source });
             }
         }
+        let boards = rig.bench.boards();
         let mut run = Run {
             test: self,
             rig,
             host,
             simulation: Simulation::new(&rig.bench, &rig.images, rig.engine),
             monitors: searches.iter().map(Monitor::new).collect(),
+            labeller: (boards.len() > 1).then(|| Labeller::new(boards.iter().map(|board| &*board.id))),
             forbidden,
             forbidden_text: None,
             clock: Time::ZERO,
@@ -104,6 +109,8 @@ impl Test {
             Ok(()) => Verdict::NothingChecked,
             Err(failure) => Verdict::Failed(run.with_what_we_lack(failure)),
         };
+        run.labeller.iter_mut().for_each(|labeller| labeller.finish(|byte| run.host.serial(byte)));
+        let transcript = run.labeller.as_ref().map_or(&run.monitors[0].transcript, |labeller| &labeller.transcript);
         let reboots = run.reboots.map(|(first, count)| match count {
             1 => first,
             _ => format!("{first}, and {} more times after that", count - 1),
@@ -114,7 +121,7 @@ impl Test {
             simulated: run.clock,
             notes: reboots.into_iter().collect(),
             forbidden_text: run.forbidden_text,
-            serial_tail: run.monitors.iter().flat_map(|monitor| monitor.transcript.tail()).copied().collect(),
+            serial_tail: transcript.tail().into(),
             ..self.not_run()
         }
     }
@@ -202,12 +209,15 @@ impl Run<'_> {
     }
 
     /// Returns whether the simulation reached its target.
-    fn handle(&mut self, pause: Result<Pause, Fault>) -> Result<bool, Failure> {
-        match pause.map_err(|fault| self.crash(fault))? {
+    fn handle(&mut self, pause: Result<Pause, Crash>) -> Result<bool, Failure> {
+        match pause.map_err(|crash| self.crash(crash))? {
             Pause::Reached => return Ok(true),
             Pause::Watched => {}
             Pause::Serial { board, byte } => {
-                self.host.serial(byte);
+                match &mut self.labeller {
+                    Some(labeller) => labeller.push(board.0, byte, |byte| self.host.serial(byte)),
+                    None => self.host.serial(byte),
+                }
                 self.monitors[board.0].receive(byte, self.clock);
                 let printed = |it: &&Forbidden| self.monitors[it.board].first_seen(it.pattern).is_some();
                 if let Some(forbidden) = self.forbidden.iter().find(printed) {
@@ -258,9 +268,12 @@ impl Run<'_> {
         Failure::new(Cause::Timeout, format!("timed out after {} {doing}", Span(self.test.timeout)))
     }
 
-    fn crash(&self, fault: Fault) -> Failure {
-        let mut message = format!("the firmware crashed: {}", fault.message);
-        if let Some(location) = fault.code_address.and_then(|address| self.rig.firmware[0].locate(address)) {
+    fn crash(&self, Crash { board, fault }: Crash) -> Failure {
+        let boards = self.rig.bench.boards();
+        let whose = board.filter(|_| boards.len() > 1).map(|board| format!(" of {}", boards[board.0].id));
+        let mut message = format!("the firmware{} crashed: {}", whose.unwrap_or_default(), fault.message);
+        let locate = |(board, address): (BoardId, _)| self.rig.firmware[board.0].locate(address);
+        if let Some(location) = board.zip(fault.code_address).and_then(locate) {
             message.extend(location.function.map(|function| format!(", in {function}")));
             let line = location.file.zip(location.line);
             message.extend(line.map(|(file, line)| format!(", at {}:{line}", file.display())));

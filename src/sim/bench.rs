@@ -7,10 +7,11 @@ use mokxi_circuit::{Builder, Circuit, DeviceId, PinId};
 use mokxi_parts::{Assembly, Attributes, PartType, serial_monitor};
 use mokxi_project::{Diagram, Part, PinName};
 
-use crate::BoardType;
 use crate::boards::{Header, is_board_type};
+use crate::{BoardId, BoardType};
 
 const SERIAL_MONITOR: &str = "$serialMonitor";
+const MAX_BOARDS: usize = 64;
 const CLOCK_HERTZ: std::ops::RangeInclusive<f64> = 1e3..=1e9;
 
 pub struct Board {
@@ -73,6 +74,8 @@ impl Placed {
 pub struct Bench {
     pub(crate) circuit: Circuit,
     pub(crate) parts: HashMap<String, Placed>,
+    /// The board that `$serialMonitor` is wired to, or else the first.
+    pub(crate) monitored: BoardId,
     /// Sends the monitor's input, if that is wired to a pin with no hardware port.
     pub(crate) monitor_transmitter: Option<DeviceId>,
     boards: Vec<Board>,
@@ -87,13 +90,12 @@ impl Bench {
     }
 
     pub fn new(diagram: &Diagram) -> Result<Bench, DiagramError> {
-        let (board_index, kind) = only_board(diagram)?;
-        let mut wiring =
-            Wiring { circuit: Builder::new(kind.supply_volts), parts: HashMap::new(), loose_wires: Vec::new() };
+        let supply_volts = first_board(diagram)?.supply_volts;
+        let mut wiring = Wiring { circuit: Builder::new(supply_volts), parts: HashMap::new(), loose_wires: Vec::new() };
         let (mut boards, mut left_out) = (Vec::new(), Vec::new());
         for (index, part) in diagram.parts.iter().enumerate() {
             let error = |message| DiagramError { part: Some(index), message };
-            let placed = if index == board_index {
+            let placed = if let Ok(kind) = BoardType::find(&part.kind) {
                 wiring.place_board(part, kind).map(|(placed, board)| {
                     boards.push(board);
                     placed
@@ -123,9 +125,10 @@ impl Bench {
                 wiring.circuit.wire(from, to);
             }
         }
-        let monitor_transmitter = wiring.attach_monitor(&mut boards[0], monitor_pins);
+        let monitored = BoardId(wiring.board_wired_to(monitor_pins, &boards).unwrap_or(0));
+        let monitor_transmitter = wiring.attach_monitor(&mut boards[monitored.0], monitor_pins);
         let Wiring { circuit, parts, loose_wires } = wiring;
-        Ok(Bench { circuit: circuit.build(), parts, monitor_transmitter, boards, left_out, loose_wires })
+        Ok(Bench { circuit: circuit.build(), parts, monitored, monitor_transmitter, boards, left_out, loose_wires })
     }
 
     pub fn boards(&self) -> &[Board] {
@@ -141,15 +144,16 @@ impl Bench {
     }
 }
 
-fn only_board(diagram: &Diagram) -> Result<(usize, &'static BoardType), DiagramError> {
-    let mut found = None;
+/// Also checks that all the others can be simulated.
+fn first_board(diagram: &Diagram) -> Result<&'static BoardType, DiagramError> {
+    let mut found = Vec::new();
     for (index, part) in diagram.parts.iter().enumerate() {
         let error = |message| Err(DiagramError { part: Some(index), message });
         match BoardType::find(&part.kind) {
-            Ok(_) if found.is_some() => {
-                return error(format!("`{}` is a second board; a project can have only one", part.id));
+            Ok(_) if found.len() == MAX_BOARDS => {
+                return error(format!("`{}` is one more than the limit of {MAX_BOARDS} boards", part.id));
             }
-            Ok(kind) => found = Some((index, kind)),
+            Ok(kind) => found.push(kind),
             Err(unknown) if is_board_type(&part.kind) => {
                 return error(format!(
                     "the board `{}` is not simulated; the boards are: {}",
@@ -160,7 +164,10 @@ fn only_board(diagram: &Diagram) -> Result<(usize, &'static BoardType), DiagramE
             Err(_) => {}
         }
     }
-    found.ok_or_else(|| DiagramError { part: None, message: "the diagram has no board that is simulated".to_owned() })
+    found
+        .first()
+        .copied()
+        .ok_or_else(|| DiagramError { part: None, message: "the diagram has no board that is simulated".to_owned() })
 }
 
 struct Wiring {
@@ -176,8 +183,7 @@ impl Wiring {
             return Err(format!("its `frequency` of {hertz} Hz is not between 1 kHz and 1 GHz"));
         }
         let chip_names = kind.model.pin_names();
-        let chip_pins: Vec<PinId> = chip_names.iter().map(|_| self.circuit.pin()).collect();
-        chip_pins.iter().zip(0..).for_each(|(&pin, number)| self.circuit.chip_input(pin, number));
+        let chip_pins = self.circuit.chip(chip_names.len() as u8);
         let mut pin_of = |header| match header {
             Header::Chip(name) => {
                 chip_pins[chip_names.iter().position(|&it| it == name).expect("the chip has this pin")]
@@ -213,12 +219,21 @@ impl Wiring {
         None
     }
 
+    /// The first that is wired to the monitor's `RX`, or else to its `TX`.
+    fn board_wired_to(&self, monitor_pins: [PinId; 2], boards: &[Board]) -> Option<usize> {
+        let reached = |pin| {
+            let is_connected = self.circuit.connected_to(pin);
+            boards.iter().position(|board| board.socket.pins.iter().copied().any(&is_connected))
+        };
+        monitor_pins.into_iter().find_map(reached)
+    }
+
     /// The monitor uses the board's console port, in each direction that is not wired to some other pin.
     fn attach_monitor(&mut self, board: &mut Board, [receives, sends]: [PinId; 2]) -> Option<DeviceId> {
         let header = &self.parts[&board.id];
         let [is_receiving_elsewhere, is_sending_elsewhere] = [0, 1].map(|direction| {
-            let reaches = |pin| self.circuit.are_connected([receives, sends][direction], pin);
-            !header.pin(board.kind.console[direction]).is_some_and(reaches)
+            let reaches = self.circuit.connected_to([receives, sends][direction]);
+            !header.pin(board.kind.console[direction]).is_some_and(&reaches)
                 && board.socket.pins.iter().copied().any(reaches)
         });
         if is_receiving_elsewhere {

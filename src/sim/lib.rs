@@ -4,10 +4,11 @@ mod bench;
 mod boards;
 mod lookup;
 mod simulation;
+mod turns;
 
 pub use bench::{Bench, Board, DiagramError, LeftOut, LooseWire};
 pub use boards::{BOARDS, BoardType};
 pub use lookup::{BoardId, LookupError, Probe, Setting, Unknown};
 pub use mokxi_chips::{Engine, Fault, ResetCause, Statistics};
 pub use mokxi_circuit::{Level, PinId, Time};
-pub use simulation::{Image, Pause, Simulation};
+pub use simulation::{Crash, Image, Pause, Simulation};

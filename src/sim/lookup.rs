@@ -51,12 +51,16 @@ fn unknown(what: &'static str, name: &str, valid: impl IntoIterator<Item = impl 
 }
 
 impl Bench {
-    /// A board by its id, or by its type: `uno` and `uno1` both name the only Uno. With no name, the first board.
+    /// A board by its id, or by its type: `uno` and `uno1` both name the only Uno. With no name, the board that is
+    /// wired to the serial monitor, or else the first.
     pub fn board(&self, name: Option<&str>) -> Result<BoardId, LookupError> {
-        let Some(name) = name else { return Ok(BoardId(0)) };
+        let Some(name) = name else { return Ok(self.monitored) };
         let boards = self.boards();
-        let by_type = || boards.iter().position(|board| board.kind.answers_to(name.strip_suffix('1').unwrap_or(name)));
-        let index = boards.iter().position(|board| board.id == name).or_else(by_type);
+        let is_of_type = |&index: &usize| {
+            [name, name.strip_suffix('1').unwrap_or(name)].iter().any(|name| boards[index].kind.answers_to(name))
+        };
+        let of_type: Vec<_> = (0..boards.len()).filter(is_of_type).collect();
+        let index = boards.iter().position(|board| board.id == name).or((of_type.len() == 1).then(|| of_type[0]));
         index.map(BoardId).ok_or_else(|| unknown("board", name, boards.iter().map(|board| &board.id)))
     }
 
@@ -76,9 +80,9 @@ impl Bench {
         }
     }
 
-    /// A pin of any part. With no part, of the first board.
+    /// A pin of any part. With no part, of the board that is meant when none is named.
     pub fn pin(&self, part: Option<&str>, pin: &str) -> Result<PinId, LookupError> {
-        let placed = self.part(part.unwrap_or(&self.boards()[0].id))?;
+        let placed = self.part(part.unwrap_or(&self.boards()[self.monitored.0].id))?;
         placed.pin(pin).ok_or_else(|| unknown("pin", pin, placed.pins.iter().map(|(names, _)| names[0])))
     }
 

@@ -1,14 +1,16 @@
 //! One run of a bench, from power-on.
 
+use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
-use mokxi_chips::{Chip, Engine, Fault, ResetCause, Statistics};
+use mokxi_chips::{Chip, Engine, Fault, ResetCause, Statistics, Turn};
 use mokxi_circuit::{Circuit, Level, PinId, Time};
 use mokxi_firmware::Firmware;
 use mokxi_parts::{LIT_BRIGHTNESS, serial_monitor};
 
-use crate::{Bench, BoardId, BoardType, Probe, Setting};
+use crate::turns::{Mover, Next};
+use crate::{Bench, Board, BoardId, BoardType, Probe, Setting};
 
 /// Firmware loaded for a board. All runs made from it share its compiled code.
 #[derive(Clone)]
@@ -39,18 +41,34 @@ pub enum Pause {
     },
 }
 
+/// A fault, and whose it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Crash {
+    /// `None` for the circuit's.
+    pub board: Option<BoardId>,
+    pub fault: Fault,
+}
+
 pub struct Simulation<'a> {
     bench: &'a Bench,
     circuit: Circuit,
-    chip: Box<dyn Chip>,
+    /// For each board.
+    chips: Vec<Box<dyn Chip>>,
+    /// What has happened and has not been returned yet.
+    pauses: VecDeque<Pause>,
 }
 
 impl<'a> Simulation<'a> {
     /// `images` has one for each of the bench's boards.
     pub fn new(bench: &'a Bench, images: &[Image], engine: Engine) -> Simulation<'a> {
         let mut circuit = bench.circuit.clone();
-        let chip = images[0].0.power_on(bench.boards()[0].socket.clone(), &mut circuit, engine);
-        Simulation { bench, circuit, chip }
+        let power_on = |(index, (board, image)): (_, (&Board, &Image))| {
+            circuit.hand_to(Some(index));
+            image.0.power_on(board.socket.clone(), &mut circuit, engine)
+        };
+        let chips = bench.boards().iter().zip(images).enumerate().map(power_on).collect();
+        circuit.hand_to(None);
+        Simulation { bench, circuit, chips, pauses: VecDeque::new() }
     }
 
     pub fn now(&self) -> Time {
@@ -58,37 +76,91 @@ impl<'a> Simulation<'a> {
     }
 
     /// Runs to `time`, or to the end of the instruction under way then. Where it pauses changes no result.
-    pub fn run_until(&mut self, time: Time) -> Result<Pause, Fault> {
-        if !self.circuit.has_news()
-            && let Some(cause) = self.chip.run_until(&mut self.circuit, time)?
-        {
-            return Ok(Pause::Reset { board: BoardId(0), cause });
+    pub fn run_until(&mut self, time: Time) -> Result<Pause, Crash> {
+        self.collect_news()?;
+        match &mut self.chips[..] {
+            _ if !self.pauses.is_empty() => {}
+            [chip] => {
+                let ended = chip.run_until(&mut self.circuit, time);
+                self.note_end(0, ended)?;
+            }
+            _ => self.run_in_turns(time)?,
         }
-        if let Some(byte) = self.circuit.take_printed() {
-            return Ok(Pause::Serial { board: BoardId(0), byte });
-        }
-        if let Some(oscillation) = self.circuit.oscillation() {
-            let net = self.bench.pin_name(oscillation.pin).unwrap_or_default();
-            return Err(Fault {
-                message: format!("the net of `{net}` changes endlessly at one instant"),
-                code_address: None,
-            });
-        }
-        Ok(if self.circuit.take_watched_change() { Pause::Watched } else { Pause::Reached })
+        Ok(self.pauses.pop_front().unwrap_or(Pause::Reached))
     }
 
-    /// Types into the serial monitor. The bytes arrive at the port's speed, once it is open.
-    pub fn write_serial(&mut self, _board: BoardId, bytes: &[u8]) {
-        match self.bench.monitor_transmitter {
+    fn run_in_turns(&mut self, mut until: Time) -> Result<(), Crash> {
+        loop {
+            let had_news = !self.pauses.is_empty();
+            let next = Next::among(&mut self.chips, &mut self.circuit, until);
+            match next.mover {
+                Mover::Pause => break,
+                Mover::Parts => {
+                    self.circuit.wake_next_device();
+                    self.collect_news()?;
+                }
+                Mover::Peripherals(chip) | Mover::Cpu(chip) => self.give_turn(chip, next.turn_of(chip))?,
+            }
+            // All boards pause at the moment of the first news.
+            if !had_news && !self.pauses.is_empty() {
+                until = match next.mover {
+                    Mover::Peripherals(chip) | Mover::Cpu(chip) => self.chips[chip].time(),
+                    Mover::Pause | Mover::Parts => self.now(),
+                };
+            }
+        }
+        // Those that sleep or only wait have stayed behind.
+        let catch_up = Turn { events_before: until, instructions_before: until };
+        (0..self.chips.len()).try_for_each(|chip| self.give_turn(chip, catch_up))?;
+        self.circuit.advance(until);
+        Ok(())
+    }
+
+    fn give_turn(&mut self, chip: usize, turn: Turn) -> Result<(), Crash> {
+        self.circuit.hand_to(Some(chip));
+        let ended = self.chips[chip].take_turn(&mut self.circuit, turn);
+        self.circuit.hand_to(None);
+        if ended.is_err() {
+            self.circuit.advance(self.chips[chip].time());
+        }
+        self.note_end(chip, ended)
+    }
+
+    fn note_end(&mut self, chip: usize, ended: Result<Option<ResetCause>, Fault>) -> Result<(), Crash> {
+        let board = BoardId(chip);
+        let reset = ended.map_err(|fault| Crash { board: Some(board), fault })?;
+        self.pauses.extend(reset.map(|cause| Pause::Reset { board, cause }));
+        self.collect_news()
+    }
+
+    #[inline]
+    fn collect_news(&mut self) -> Result<(), Crash> {
+        if !self.circuit.has_news() {
+            return Ok(());
+        }
+        while let Some((chip, byte)) = self.circuit.take_printed() {
+            self.pauses.push_back(Pause::Serial { board: chip.map_or(self.bench.monitored, BoardId), byte });
+        }
+        if let Some(oscillation) = self.circuit.oscillation() {
+            let fault = Fault::oscillation(&self.bench.pin_name(oscillation.pin).unwrap_or_default());
+            return Err(Crash { board: None, fault });
+        }
+        self.pauses.extend(self.circuit.take_watched_change().then_some(Pause::Watched));
+        Ok(())
+    }
+
+    /// Types into a board's serial monitor. The bytes arrive at the port's speed, once it is open.
+    pub fn write_serial(&mut self, board: BoardId, bytes: &[u8]) {
+        match self.bench.monitor_transmitter.filter(|_| board == self.bench.monitored) {
             Some(transmitter) => bytes.iter().for_each(|&byte| self.circuit.set(transmitter, 0, byte.into())),
-            None => self.chip.write_console(&mut self.circuit, bytes),
+            None => self.chips[board.0].write_console(&mut self.circuit, bytes),
         }
     }
 
     /// How long a byte takes to reach the serial monitor, at the port's present speed.
     pub fn serial_byte_time(&self, board: BoardId) -> Time {
         let uses_console = self.bench.boards()[board.0].socket.prints_to_monitor;
-        if uses_console { self.chip.console_frame_time() } else { serial_monitor::FRAME }
+        if uses_console { self.chips[board.0].console_frame_time() } else { serial_monitor::FRAME }
     }
 
     pub fn level(&self, pin: PinId) -> Level {
@@ -97,13 +169,17 @@ impl<'a> Simulation<'a> {
 
     /// Counts the edges of `pin` from 0, in place of any pin before it. A floating pin counts as low.
     pub fn watch(&mut self, pin: PinId) {
-        self.circuit.watch(Some(pin));
-        self.chip.observers_changed(&mut self.circuit);
+        self.set_watch(Some(pin));
     }
 
     pub fn unwatch(&mut self) {
-        self.circuit.watch(None);
-        self.chip.observers_changed(&mut self.circuit);
+        self.set_watch(None);
+    }
+
+    fn set_watch(&mut self, pin: Option<PinId>) {
+        self.circuit.watch(pin);
+        self.pauses.retain(|&pause| pause != Pause::Watched);
+        self.chips.iter_mut().for_each(|chip| chip.observers_changed(&mut self.circuit));
     }
 
     pub fn edges(&self) -> u64 {
@@ -130,17 +206,17 @@ impl<'a> Simulation<'a> {
 
     /// What the firmware has used that the chip's model lacks.
     pub fn unmodelled(&self) -> Vec<String> {
-        self.chip.unmodelled()
+        self.chips.iter().flat_map(|chip| chip.unmodelled()).collect()
     }
 
-    /// A hash of the chip's state and of its events so far. Every [`Engine`] gives the same one at the same time.
+    /// A hash of the chips' states and of their events so far. Every [`Engine`] gives the same one at the same time.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.chip.fingerprint(&mut hasher);
+        self.chips.iter().for_each(|chip| chip.fingerprint(&mut hasher));
         hasher.finish()
     }
 
-    pub fn statistics(&self) -> Statistics {
-        self.chip.statistics()
+    pub fn statistics(&self, board: BoardId) -> Statistics {
+        self.chips[board.0].statistics()
     }
 }

@@ -1,7 +1,7 @@
 //! The I/O space: it routes accesses to peripherals, runs their alarms and the circuit's events in order of time,
 //! and carries pin changes both ways.
 
-use mokxi_circuit::{Circuit, Time};
+use mokxi_circuit::{ChipInput, Circuit, Time};
 use mokxi_cpu::avr::{WATCHDOG_RESET, Write};
 use mokxi_cpu::{Bus, Forecast};
 
@@ -79,7 +79,7 @@ impl Attached<'_> {
         io.shared.power.reset();
         io.shared.clock.set_divider(1, cycle);
         for pin in 0..io.shared.ports.pin_count() {
-            io.shared.ports.sense(Pin(pin as u8), self.circuit, cycle);
+            io.shared.ports.sense(Pin(pin as u8), None, self.circuit, cycle);
         }
         io.shared.notices.push_back(Notice::ClockRateChanged);
         self.announce(Notice::Started, cycle);
@@ -169,11 +169,11 @@ impl Attached<'_> {
     pub fn settle(&mut self, cycle: u64) {
         loop {
             if self.io.shared.ports.is_stale() {
-                self.circuit.advance(self.io.shared.clock.time_of(cycle));
-                self.io.shared.ports.drive(self.circuit, cycle);
+                self.io.shared.ports.drive(self.circuit, cycle, self.io.shared.clock.time_of(cycle));
             }
-            while let Some(pin) = self.circuit.next_chip_input().map(Pin) {
-                self.io.shared.ports.sense(pin, self.circuit, cycle);
+            while let Some(ChipInput { pin, level }) = self.circuit.next_chip_input() {
+                let pin = Pin(pin);
+                self.io.shared.ports.sense(pin, level, self.circuit, cycle);
                 if self.io.shared.ports.listeners(pin) != 0 {
                     self.tell_listeners(pin, cycle);
                 }
@@ -193,10 +193,12 @@ impl Attached<'_> {
 
     /// Finds the next event again, as the circuit's may have moved.
     #[inline]
-    fn follow_circuit(&mut self) {
+    pub fn follow_circuit(&mut self) {
         let (io, time) = (&mut *self.io, self.circuit.next_event());
         if time != io.circuit_event.0 {
-            io.circuit_event = (time, if time == Time::NEVER { NEVER } else { io.shared.clock.cycle_at(time) });
+            // Another chip may change a pin after this one has begun an instruction, whose access must not come later.
+            let delay = u64::from(self.circuit.has_several_chips());
+            io.circuit_event = (time, if time == Time::NEVER { NEVER } else { io.shared.clock.cycle_at(time) + delay });
         }
         io.next_event = io.alarms.next().0.min(io.circuit_event.1);
         self.find_deadline();
@@ -285,12 +287,14 @@ impl Attached<'_> {
 
     #[inline]
     pub fn find_deadline(&mut self) {
+        let must_stop = self.circuit.has_news() | self.needs_attention();
+        self.io.deadline = if must_stop { 0 } else { self.io.next_event.min(self.io.pause.1) };
+    }
+
+    #[inline]
+    pub fn needs_attention(&self) -> bool {
         let shared = &self.io.shared;
-        let needs_attention = self.circuit.has_news()
-            | shared.power.pending_reset.is_some()
-            | (shared.stall != 0)
-            | shared.self_programming.diverts_lpm();
-        self.io.deadline = if needs_attention { 0 } else { self.io.next_event.min(self.io.pause.1) };
+        shared.power.pending_reset.is_some() | (shared.stall != 0) | shared.self_programming.diverts_lpm()
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! The I/O ports, and the peripherals' overrides of their pins.
 
-use mokxi_circuit::{Circuit, Drive, Level, PinId, Signal};
+use mokxi_circuit::{Circuit, Drive, Level, PinId, Signal, Time};
 use mokxi_cpu::Forecast;
 use mokxi_cpu::avr::Write;
 
@@ -250,10 +250,10 @@ impl Ports {
         port.levels & !port.input_disabled & pin.mask() != 0
     }
 
-    /// Takes in the level of the pin's net.
+    /// Takes in a level, or else that of the pin's net.
     #[inline]
-    pub fn sense(&mut self, pin: Pin, circuit: &Circuit, cycle: u64) {
-        let is_high = circuit.signal(self.pin_id(pin)).level == Level::High;
+    pub fn sense(&mut self, pin: Pin, level: Option<Level>, circuit: &Circuit, cycle: u64) {
+        let is_high = level.unwrap_or_else(|| circuit.signal(self.pin_id(pin)).level) == Level::High;
         let Some(port) = self.ports.get_mut(pin.port()) else { return };
         port.set_levels(with_bit(port.levels, pin.mask(), is_high), cycle);
     }
@@ -286,7 +286,7 @@ impl Ports {
 
     /// Tells the circuit about each observed pin whose drive has changed.
     #[inline]
-    pub fn drive(&mut self, circuit: &mut Circuit, cycle: u64) {
+    pub fn drive(&mut self, circuit: &mut Circuit, cycle: u64, time: Time) {
         while self.stale != 0 {
             let index = self.stale.trailing_zeros() as usize;
             self.stale &= self.stale - 1;
@@ -302,7 +302,10 @@ impl Ports {
                 port.set_levels(port.levels & !private | highs & private, cycle);
                 port.unpublished |= private;
             }
-            port.for_each_drive(changed & !private, &self.pins[index * 8..], |pin, drive| circuit.drive(pin, drive));
+            port.for_each_drive(changed & !private, &self.pins[index * 8..], |pin, drive| {
+                circuit.advance(time);
+                circuit.drive(pin, drive);
+            });
         }
     }
 

@@ -112,6 +112,13 @@ impl<I: Isa> Cpu<I> {
         if self.engine == Engine::Interpreter { self.interpret_to_limit(bus) } else { self.run_tiers(bus) }
     }
 
+    /// The cycle up to which the CPU will only wait, if it is at the head of a loop that can be proved to. `limit` is
+    /// the chip's next event. Nothing is run.
+    pub fn foresee(&mut self, bus: &mut impl Bus, limit: u64) -> Option<u64> {
+        (self.core.interrupt_request, self.core.limit) = (u32::from(bus.requests_interrupt()), limit);
+        (self.engine == Engine::Full).then(|| self.skipper.foresee(&self.core, &self.program, bus))?
+    }
+
     /// Runs one instruction, whatever the bus's deadline.
     pub fn step(&mut self, bus: &mut impl Bus) -> Stop {
         self.core.limit = self.core.cycle + 1;

@@ -1,6 +1,7 @@
 //! A running chip: it alternates the CPU with events, and handles interrupts, sleep and reset.
 
 mod traps;
+mod turns;
 
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use super::ports::Ports;
 use super::stack;
 use super::system::{Power, SleepMode};
 use super::usart::Console;
-use crate::{Chip, Fault, ResetCause, Socket};
+use crate::{Chip, Fault, Move, ResetCause, Socket, Turn};
 
 /// The CPU stays halted this long after its clock has started again.
 const WAKE_CYCLES: u64 = 4;
@@ -39,6 +40,8 @@ struct Processor {
     has_started: bool,
     /// The last interrupt taken, and the cycle at which its vector was reached.
     last_interrupt: Option<(Vector, u64)>,
+    /// Beside other chips: the CPU is proved to only wait until this cycle, unless an event comes first.
+    quiet_until: u64,
 }
 
 impl AvrChip {
@@ -63,6 +66,7 @@ impl AvrChip {
             is_waking: false,
             has_started: false,
             last_interrupt: None,
+            quiet_until: 0,
         };
         let mut io = Io::new(image.table, shared);
         processor.reset(&mut Attached { io: &mut io, circuit });
@@ -70,6 +74,10 @@ impl AvrChip {
     }
 
     fn announce(&mut self, circuit: &mut Circuit, notice: Notice) {
+        if circuit.has_several_chips() {
+            // Catching up now could run events out of turn.
+            return self.io.shared.notices.push_back(notice);
+        }
         let (mut bus, cycle) = (Attached { io: &mut self.io, circuit }, self.processor.cpu.cycle());
         bus.catch_up(cycle);
         bus.announce(notice, cycle);
@@ -89,6 +97,18 @@ impl Chip for AvrChip {
         }
         bus.io.shared.ports.publish(bus.circuit);
         result
+    }
+
+    fn next_move(&mut self, circuit: &mut Circuit) -> Move {
+        self.processor.next_move(&mut Attached { io: &mut self.io, circuit })
+    }
+
+    fn take_turn(&mut self, circuit: &mut Circuit, turn: Turn) -> Result<Option<ResetCause>, Fault> {
+        self.processor.take_turn(&mut Attached { io: &mut self.io, circuit }, turn)
+    }
+
+    fn time(&self) -> Time {
+        self.io.shared.clock.time_of(self.processor.cpu.cycle())
     }
 
     fn write_console(&mut self, circuit: &mut Circuit, bytes: &[u8]) {
@@ -136,48 +156,64 @@ impl Processor {
         loop {
             let cycle = self.cpu.cycle();
             bus.catch_up(cycle);
-            let until = bus.io.pause.1;
             if bus.deadline() == 0 {
-                if let Some(pin) = bus.io.oscillating {
-                    let name = self.table.pin_names[usize::from(pin.0)];
-                    let message = format!("the net of {name} changes endlessly at one instant");
-                    return Err(Fault { message, code_address: None });
+                let reset = self.attend(bus)?;
+                if reset.is_some() || bus.circuit.has_news() {
+                    return Ok(reset);
                 }
-                if let Some(cause) = bus.take_reset() {
-                    self.reset(bus);
-                    return Ok(Some(cause));
-                }
-                self.halted_until = self.halted_until.max(cycle + std::mem::take(&mut bus.io.shared.stall));
-                if bus.circuit.has_news() {
-                    return Ok(None);
-                }
-                bus.find_deadline();
             }
-            if cycle >= until {
+            if cycle >= bus.io.pause.1 {
                 return Ok(None);
             }
-            let (power, mut stop) = (&bus.io.shared.power, Stop::Paused);
-            if cycle < self.halted_until || power.sleeping.is_some() || power.is_held_in_reset {
-                self.wait(bus, until);
-            } else if bus.io.shared.interrupts.requests() != 0 && self.cpu.interrupts_enabled() {
-                if self.cpu.just_unmasked() {
-                    stop = self.step(bus);
-                } else {
-                    self.take_interrupt(bus);
-                    stack::check(&mut self.cpu, true)?;
-                }
-            } else if bus.io.shared.self_programming.diverts_lpm() {
-                stop = self.step(bus);
-            } else {
-                stop = self.cpu.run(bus);
-            }
-            if stop == Stop::Trap
-                && let Some(cause) = self.trap(bus)?
-            {
+            if let Some(cause) = self.act(bus, false)? {
                 return Ok(Some(cause));
             }
-            stack::check(&mut self.cpu, false)?;
         }
+    }
+
+    /// Does what peripherals have asked of the CPU. Returns the cause if that was a reset.
+    fn attend(&mut self, bus: &mut Attached) -> Result<Option<ResetCause>, Fault> {
+        if let Some(pin) = bus.io.oscillating {
+            return Err(Fault::oscillation(self.table.pin_names[usize::from(pin.0)]));
+        }
+        if let Some(cause) = bus.take_reset() {
+            self.reset(bus);
+            return Ok(Some(cause));
+        }
+        self.halted_until = self.halted_until.max(self.cpu.cycle() + std::mem::take(&mut bus.io.shared.stall));
+        bus.find_deadline();
+        Ok(None)
+    }
+
+    fn is_stopped(&self, bus: &Attached) -> bool {
+        let power = &bus.io.shared.power;
+        self.cpu.cycle() < self.halted_until || power.sleeping.is_some() || power.is_held_in_reset
+    }
+
+    /// Waits, takes an interrupt or runs instructions. Returns a cause if the firmware has started again.
+    #[inline]
+    fn act(&mut self, bus: &mut Attached, only_one: bool) -> Result<Option<ResetCause>, Fault> {
+        let mut stop = Stop::Paused;
+        if self.is_stopped(bus) {
+            self.wait(bus, bus.io.pause.1);
+        } else if bus.io.shared.interrupts.requests() != 0 && self.cpu.interrupts_enabled() {
+            if self.cpu.just_unmasked() {
+                stop = self.step(bus);
+            } else {
+                self.take_interrupt(bus);
+                stack::check(&mut self.cpu, true)?;
+            }
+        } else if only_one || bus.io.shared.self_programming.diverts_lpm() {
+            stop = self.step(bus);
+        } else {
+            stop = self.cpu.run(bus);
+        }
+        if stop == Stop::Trap
+            && let Some(cause) = self.trap(bus)?
+        {
+            return Ok(Some(cause));
+        }
+        stack::check(&mut self.cpu, false).map(|()| None)
     }
 
     /// Passes time in which no instruction runs, up to the next thing that could end it.

@@ -92,7 +92,28 @@ impl Skipper {
         self.probe_delay = (self.probe_delay + more).min(MAX_PROBE_DELAY);
     }
 
-    fn skip<I: Isa>(&mut self, core: &mut Core, program: &Program<I>, bus: &mut impl Bus) -> Option<u64> {
+    /// Like a probe, for a CPU that may not run ahead: returns the end of the passes that are proved, and skips none.
+    pub fn foresee<I: Isa>(&mut self, core: &Core, program: &Program<I>, bus: &mut impl Bus) -> Option<u64> {
+        if core.limit.saturating_sub(core.cycle) < WORTHWHILE_CYCLES / 8 {
+            return None;
+        }
+        let mut passes = self.prove(core, program, bus);
+        if passes.is_none() && core.cycle >= self.next_record {
+            let recording = record::record(core, program, bus);
+            if let Recording::CounterAhead { instructions } = recording {
+                self.next_record = core.cycle + u64::from(instructions);
+                return None;
+            }
+            self.put_off_recording(core.cycle);
+            passes = self.remember(recording, core.cycle).then(|| self.prove(core, program, bus))?;
+        }
+        let end = core.cycle + passes? * self.loops[0].cycles;
+        (self.next_probe, self.misses, self.probe_delay) = (core.cycle, 0, 0);
+        Some(end)
+    }
+
+    /// How many passes lie ahead of a CPU at the head of a known loop, which becomes the first of `loops`.
+    fn prove<I: Isa>(&mut self, core: &Core, program: &Program<I>, bus: &mut impl Bus) -> Option<u64> {
         if self.places[core.pc as usize] != Place::Head {
             return None;
         }
@@ -102,6 +123,11 @@ impl Skipper {
         if index != 0 {
             self.loops[..=index].rotate_right(1);
         }
+        Some(passes)
+    }
+
+    fn skip<I: Isa>(&mut self, core: &mut Core, program: &Program<I>, bus: &mut impl Bus) -> Option<u64> {
+        let passes = self.prove(core, program, bus)?;
         let found = &self.loops[0];
         let skipped = passes.saturating_sub(found.final_passes) * found.cycles;
         // The first pass that is not proved takes another path, or meets the limit. There is no use in probing it.
@@ -122,8 +148,7 @@ impl Skipper {
         program: &Program<I>,
         bus: &mut impl Bus,
     ) -> Result<Option<u64>, Stop> {
-        self.next_record = core.cycle + self.record_interval;
-        self.record_interval = (self.record_interval * 2).min(*RECORD_INTERVALS.end());
+        self.put_off_recording(core.cycle);
         let mut recording = record::record(core, program, bus);
         if let Recording::CounterAhead { instructions } = recording {
             advance(core, program, bus, instructions, |_| false)?;
@@ -132,7 +157,17 @@ impl Skipper {
             }
             recording = record::record(core, program, bus);
         }
-        let Recording::Loop { waiting, path } = recording else { return Ok(None) };
+        Ok(self.remember(recording, core.cycle).then(|| self.skip(core, program, bus)).flatten())
+    }
+
+    fn put_off_recording(&mut self, cycle: u64) {
+        self.next_record = cycle + self.record_interval;
+        self.record_interval = (self.record_interval * 2).min(*RECORD_INTERVALS.end());
+    }
+
+    /// Returns whether the recording is of a loop.
+    fn remember(&mut self, recording: Recording, cycle: u64) -> bool {
+        let Recording::Loop { waiting, path } = recording else { return false };
         for pc in path {
             let place = &mut self.places[pc as usize];
             *place = if pc == waiting.head || *place == Place::Head { Place::Head } else { Place::InLoop };
@@ -140,11 +175,11 @@ impl Skipper {
         // A loop that is new each time, as one around a slowly changing address is, fills the list and then pays nothing.
         if self.loops.len() < MAX_LOOPS {
             self.record_interval = (self.record_interval / 8).max(*RECORD_INTERVALS.start());
-            self.next_record = core.cycle + self.record_interval;
+            self.next_record = cycle + self.record_interval;
         }
         self.loops.truncate(MAX_LOOPS - 1);
         self.loops.insert(0, *waiting);
-        Ok(self.skip(core, program, bus))
+        true
     }
 }
 

@@ -27,7 +27,7 @@ fn an_undefined_opcode_is_a_fault() {
 
 #[test]
 fn a_peripheral_that_feeds_itself_is_a_fault() {
-    assert_eq!(crash(b'o').fault.unwrap().message, "the net of PB2 changes endlessly at one instant");
+    assert_eq!(crash(b'o').fault.unwrap().message, "the net of `PB2` changes endlessly at one instant");
 }
 
 #[test]

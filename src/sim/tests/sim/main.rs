@@ -1,5 +1,6 @@
 //! Runs the sketches in `tests/firmware` on a simulated Uno, each on every engine.
 
+mod boards;
 mod faults;
 mod parts;
 mod peripherals;

@@ -35,6 +35,8 @@ fn compile_folder(folder: &Path, fqbn: &str) -> Vec<u8> {
 #[derive(Clone)]
 pub struct Rig {
     pub firmware: Firmware,
+    /// For the boards after the first.
+    others: Vec<Firmware>,
     diagram: Diagram,
 }
 
@@ -48,7 +50,13 @@ impl Rig {
     }
 
     pub fn with_firmware(firmware: Firmware) -> Rig {
-        Rig { firmware, diagram: Diagram::default() }.part("uno", "wokwi-arduino-uno", &[])
+        Rig { firmware, others: Vec::new(), diagram: Diagram::default() }.part("uno", "wokwi-arduino-uno", &[])
+    }
+
+    /// Adds another Uno, with the firmware of `other`.
+    pub fn board(mut self, id: &str, attrs: &[(&str, &str)], other: Rig) -> Rig {
+        self.others.push(other.firmware);
+        self.part(id, "wokwi-arduino-uno", attrs)
     }
 
     /// As a HEX file has it.
@@ -116,7 +124,8 @@ impl Rig {
     pub fn run<T: Debug + PartialEq>(&self, script: impl Fn(&mut Run) -> T) -> Outcome<T> {
         let bench = Bench::new(&self.diagram).unwrap();
         assert_eq!(bench.loose_wires(), []);
-        let load = || [Image::load(uno(), &self.firmware).unwrap()];
+        let all = || [&self.firmware].into_iter().chain(&self.others).zip(bench.boards());
+        let load = || all().map(|(firmware, board)| Image::load(board.kind, firmware).unwrap()).collect::<Vec<_>>();
         let shared = load();
         let play = |engine, pauses| {
             // `Full` compiles as a first run does, and then once more finds its code compiled.
@@ -125,7 +134,7 @@ impl Rig {
             let mut run = Run { simulation, bench: &bench, pauses, record: Record::default() };
             let value = script(&mut run);
             run.record.unmodelled = run.simulation.unmodelled();
-            (run.record, value, run.simulation.statistics())
+            (run.record, value, run.simulation.statistics(BoardId(0)))
         };
         let (record, value, _) = play(Engine::Interpreter, None);
         let [compiled, full, _] =
@@ -153,6 +162,8 @@ impl Rig {
 #[derive(Debug, Default, PartialEq)]
 pub struct Record {
     pub serial: Vec<(Time, u8)>,
+    /// What the boards after the first printed.
+    pub other_serial: Vec<(Time, u8)>,
     pub resets: Vec<(Time, ResetCause)>,
     /// When the watched pin changed.
     pub edges: Vec<Time>,
@@ -203,6 +214,7 @@ impl Run<'_> {
             match pause {
                 Ok(Pause::Reached) if now >= end => break,
                 Ok(Pause::Reached) => {}
+                Ok(Pause::Serial { board: BoardId(1..), byte }) => self.record.other_serial.push((now, byte)),
                 Ok(Pause::Serial { byte, .. }) => {
                     self.record.serial.push((now, byte));
                     if text.ends_with(char::from(byte)) && self.record.text().ends_with(text) {
@@ -211,7 +223,7 @@ impl Run<'_> {
                 }
                 Ok(Pause::Watched) => self.record.edges.push(now),
                 Ok(Pause::Reset { cause, .. }) => self.record.resets.push((now, cause)),
-                Err(fault) => self.record.fault = Some(fault),
+                Err(crash) => self.record.fault = Some(crash.fault),
             }
         }
         self.record.fingerprints.push((self.simulation.now(), self.simulation.fingerprint()));
