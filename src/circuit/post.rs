@@ -29,16 +29,19 @@ impl Post {
         Post { boxes: vec![VecDeque::new(); chips], holder: None, has_sent: false, known_wake: Time::NEVER }
     }
 
+    #[inline]
     pub fn hand_to(&mut self, holder: Option<usize>, known_wake: Time) {
         (self.holder, self.has_sent, self.known_wake) = (holder, false, known_wake);
     }
 
     /// Whether the holder has given somebody else something to do, perhaps before its turn would end.
+    #[inline]
     pub fn is_overtaken(&self, next_wake: Time) -> bool {
         self.holder.is_some() && (self.has_sent || next_wake < self.known_wake)
     }
 
     /// The holder sees what it does itself at once, unless older changes wait.
+    #[inline]
     pub fn is_needed_for(&self, chip: usize) -> bool {
         self.holder != Some(chip) || !self.boxes[chip].is_empty()
     }
@@ -48,6 +51,7 @@ impl Post {
         self.has_sent = true;
     }
 
+    #[inline]
     pub fn next_time(&self) -> Time {
         self.holder.and_then(|chip| self.boxes[chip].front()).map_or(Time::NEVER, |&(time, _)| time)
     }

@@ -11,6 +11,7 @@ mod projects;
 mod release;
 mod reports;
 mod scenario_files;
+mod several_boards;
 mod steps;
 mod suites;
 mod support;
