@@ -151,12 +151,12 @@ impl Circuit {
         island.pins.len() > 1 || !island.links.is_empty() || net.listeners.len() > 1 || self.post.is_some()
     }
 
-    pub fn set(&mut self, device: DeviceId, control: usize, value: f64) {
+    pub fn set(&mut self, device: DeviceId, control: &str, value: f64) {
         self.call(device, |device, context| device.set(control, value, context));
     }
 
-    pub fn read(&self, device: DeviceId) -> f64 {
-        self.devices[device.0 as usize].read(self.now)
+    pub fn read(&self, device: DeviceId, probe: &str) -> f64 {
+        self.devices[device.0 as usize].read(probe, self.now)
     }
 
     /// Counts the edges of `pin` from now on, in place of any pin before it.

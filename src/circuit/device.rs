@@ -17,11 +17,11 @@ pub trait Device: CloneDevice + Send + Sync {
     /// A time that it asked for has come.
     fn wake(&mut self, _circuit: &mut Context) {}
 
-    /// `control` counts among the controls that its part declares, and `value` is within their range.
-    fn set(&mut self, _control: usize, _value: f64, _circuit: &mut Context) {}
+    /// `control` is the first name of one that its part declares, and `value` is within its range.
+    fn set(&mut self, _control: &str, _value: f64, _circuit: &mut Context) {}
 
-    /// Its reading, if its part declares one.
-    fn read(&self, _now: Time) -> f64 {
+    /// The reading of a probe that its part declares.
+    fn read(&self, _probe: &str, _now: Time) -> f64 {
         0.0
     }
 }

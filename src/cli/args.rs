@@ -29,6 +29,11 @@ pub enum Command {
     Test(Options),
     /// List the boards that can be simulated
     Boards,
+    /// List the parts that can be simulated, or describe one
+    Parts {
+        #[arg(value_name = "TYPE")]
+        type_name: Option<String>,
+    },
     /// Run as the GitHub Action, with its inputs in the environment
     #[command(hide = true)]
     Action,

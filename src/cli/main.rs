@@ -5,13 +5,13 @@ mod args;
 mod console;
 mod github;
 mod narrator;
+mod parts;
 mod request;
 mod session;
 mod wokwi;
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -19,6 +19,7 @@ use mokxi_project::Diagnostic;
 use mokxi_sim::BOARDS;
 
 use args::{Cli, Command};
+use console::Console;
 use session::Caller;
 
 fn main() -> ExitCode {
@@ -37,7 +38,11 @@ fn main() -> ExitCode {
         Command::Run(options) => session::run(&arguments, &options, Caller::Run),
         Command::Test(options) => session::run(&arguments, &options, Caller::Test),
         Command::Action => action::run(),
-        Command::Boards => list_boards(),
+        Command::Boards => print(&list_boards()),
+        Command::Parts { type_name } => match parts::describe(args::text(&type_name)) {
+            Ok(text) => print(&text),
+            Err(unknown) => session::refuse(unknown, &arguments),
+        },
         Command::Login(_) => {
             let refusal = Diagnostic::new("there are no accounts to log in to or to pull from")
                 .help("nothing here needs a token; download the project and pass it to `mokxi run`");
@@ -46,13 +51,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn list_boards() -> ExitCode {
-    let heading = ["NAME", "BOARD", "CHIP", "IN A DIAGRAM"].map(String::from);
-    let boards = BOARDS.iter().map(|it| [it.name, it.title, it.chip(), &it.part_types.join(", ")].map(String::from));
-    let rows: Vec<_> = [heading].into_iter().chain(boards).collect();
-    let [names, titles, chips] = [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    for [name, title, chip, types] in &rows {
-        _ = writeln!(io::stdout(), "{name:names$}  {title:titles$}  {chip:chips$}  {types}");
-    }
+fn print(text: &str) -> ExitCode {
+    Console::new(false).print(text);
     ExitCode::SUCCESS
+}
+
+fn list_boards() -> String {
+    let boards = BOARDS.iter().map(|it| [it.name, it.title, it.chip(), &it.part_types.join(", ")].map(String::from));
+    parts::table(["Name", "Board", "Chip", "In a diagram"], boards)
 }

@@ -1,100 +1,189 @@
-//! What a part says about itself. Diagrams and scenarios are checked against it.
+//! What a part says about itself. Diagrams and scenarios are checked against it, and the parts reference and the
+//! schemas are made from it. Wherever there are several names, the first is the usual one and the rest are aliases.
 
-use std::collections::BTreeMap;
+use std::ops::{Deref, RangeInclusive};
 
 use mokxi_circuit::{Builder, DeviceId, PinId};
 
+use crate::{Attribute, Attributes, Values};
+
+pub type Names = &'static [&'static str];
+
+/// The probe that `expect-led` reads, from 0 to 1.
+pub const BRIGHTNESS: &str = "brightness";
+/// The control that a `poke` step sets to its code.
+pub const POKE: &str = "poke";
+
 pub struct PartType {
-    pub type_names: &'static [&'static str],
-    /// The names of each pin. Legs that are joined inside the part are one pin.
-    pub pins: &'static [&'static [&'static str]],
+    pub title: &'static str,
+    /// One paragraph of Markdown: how it behaves, and where it differs from the hardware.
+    pub description: &'static str,
+    pub type_names: Names,
+    pub pins: &'static [Pin],
+    /// The two pins of each LED that has no resistor inside the part.
+    pub bare_leds: &'static [[&'static str; 2]],
+    pub attributes: &'static [Attribute],
+    /// Attributes that diagrams give it, and that have no effect here.
+    pub ignored_attributes: Names,
+    /// Those that are not [attributes as well](Attribute::live).
     pub controls: &'static [Control],
-    pub reading: Option<Reading>,
-    /// Adds the part to a circuit. A part with controls or a reading returns its device.
+    /// `expect-probe` reads the first unless it names another.
+    pub probes: &'static [Probe],
+    pub pokes: &'static [Poke],
+    /// Adds the part to a circuit. A part with controls, probes or pokes returns its device.
     pub build: fn(Assembly) -> Result<Option<DeviceId>, String>,
 }
 
+impl PartType {
+    /// End a declaration with `..PartType::BLANK` to leave out what the part lacks.
+    pub const BLANK: PartType = PartType {
+        title: "",
+        description: "",
+        type_names: &[],
+        pins: &[],
+        bare_leds: &[],
+        attributes: &[],
+        ignored_attributes: &[],
+        controls: &[],
+        probes: &[],
+        pokes: &[],
+        build: |_| Ok(None),
+    };
+
+    /// All that a scenario can set.
+    pub fn all_controls(&self) -> impl Iterator<Item = Control> {
+        let live = self.attributes.iter().filter(|attribute| attribute.is_live);
+        self.controls.iter().copied().chain(live.map(|it| Control::new(it.names, it.values, it.meaning)))
+    }
+
+    /// Adds one to a circuit. Gives its device, and the pins that it has with these attributes.
+    pub fn place(&self, circuit: &mut Builder, attributes: &Attributes, seed: u64) -> Result<Placement, String> {
+        let mut pins: Vec<_> = self.pins.iter().map(|pin| (pin, circuit.pin())).collect();
+        // Two variants may each have a pin of one name, and the one that is present must be found first.
+        pins.sort_by_key(|(pin, _)| !pin.is_present(attributes));
+        let device = (self.build)(Assembly { circuit, seed, attributes, pins: &pins })?;
+        pins.retain(|(pin, _)| pin.is_present(attributes));
+        Ok(Placement { device, pins: pins.iter().map(|&(pin, id)| (pin.names, id)).collect() })
+    }
+}
+
+pub struct Placement {
+    pub device: Option<DeviceId>,
+    pub pins: Vec<(Names, PinId)>,
+}
+
+/// Legs that are joined inside the part are one pin with several names.
+#[derive(Clone, Copy)]
+pub struct Pin {
+    pub names: Names,
+    pub role: Role,
+    /// An attribute, and the values of it with which the part has this pin.
+    pub condition: Option<(&'static str, Names)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The hardware works only with a supply wired to it.
+    Supply,
+    /// The hardware works only with ground wired to it.
+    Ground,
+    Other,
+}
+
+impl Pin {
+    pub const fn new(names: Names) -> Pin {
+        Pin { names, role: Role::Other, condition: None }
+    }
+
+    pub const fn supply(names: Names) -> Pin {
+        Pin { role: Role::Supply, ..Pin::new(names) }
+    }
+
+    pub const fn ground(names: Names) -> Pin {
+        Pin { role: Role::Ground, ..Pin::new(names) }
+    }
+
+    /// The part has this pin only if `attribute` is one of `values`. A flag is `0` or `1`.
+    pub const fn when(self, attribute: &'static str, values: Names) -> Pin {
+        Pin { condition: Some((attribute, values)), ..self }
+    }
+
+    pub fn is_present(&self, attributes: &Attributes) -> bool {
+        self.condition.is_none_or(|(attribute, values)| values.contains(&attributes.text(attribute)))
+    }
+}
+
+/// Something that a scenario sets. The device gets it under its first name.
+#[derive(Clone, Copy)]
 pub struct Control {
-    pub names: &'static [&'static str],
-    /// The values that it takes, for an error message.
-    pub accepts: &'static str,
-    /// Turns a number from a scenario into the device's value, if it is in range.
-    pub convert: fn(f64) -> Option<f64>,
+    pub names: Names,
+    pub values: Values,
+    pub meaning: &'static str,
 }
 
-/// What `expect-probe` reads from a part.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
-    /// From 0 to 1.
-    Brightness,
-    /// The value of its first control.
-    Position,
+impl Control {
+    pub const fn new(names: Names, values: Values, meaning: &'static str) -> Control {
+        Control { names, values, meaning }
+    }
 }
 
+/// Something that a scenario reads. The device is asked for it by its name.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    pub name: &'static str,
+    /// All that it can read. A check that spans them is refused, as it could not fail.
+    pub values: Values,
+    pub meaning: &'static str,
+}
+
+impl Probe {
+    pub const fn new(name: &'static str, values: Values, meaning: &'static str) -> Probe {
+        Probe { name, values, meaning }
+    }
+}
+
+/// Raw codes that the `poke` step may send. The device gets one as the control [`POKE`].
+pub struct Poke {
+    pub codes: RangeInclusive<u32>,
+    pub meaning: &'static str,
+}
+
+impl Poke {
+    pub const fn new(codes: RangeInclusive<u32>, meaning: &'static str) -> Poke {
+        Poke { codes, meaning }
+    }
+
+    pub fn codes_in_words(&self) -> String {
+        let (first, last) = (self.codes.start(), self.codes.end());
+        if first == last { first.to_string() } else { format!("{first} to {last}") }
+    }
+}
+
+/// What a part is built from. It also has the methods of its [`Attributes`].
 pub struct Assembly<'a> {
     pub circuit: &'a mut Builder,
-    /// In the order of [`PartType::pins`].
-    pub pins: &'a [PinId],
-    pub attributes: Attributes<'a>,
     /// Fixed, but different for each part of a diagram.
     pub seed: u64,
+    attributes: &'a Attributes,
+    pins: &'a [(&'a Pin, PinId)],
 }
 
-#[derive(Clone, Copy)]
-pub struct Attributes<'a>(pub &'a BTreeMap<String, String>);
-
-impl Attributes<'_> {
-    /// An empty attribute is an unset one.
-    pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(|text| text.trim()).filter(|text| !text.is_empty())
+impl Assembly<'_> {
+    /// A declared pin. One that this variant lacks is there too, and wired to nothing.
+    pub fn pin(&self, name: &str) -> PinId {
+        let found = self.pins.iter().find(|(pin, _)| pin.names.contains(&name));
+        found.unwrap_or_else(|| panic!("the part declares no pin `{name}`")).1
     }
 
-    /// A number that is not negative, as people write it: `4700`, `4.7k`, `4k7`, `1M` or `220Ω`.
-    pub fn quantity(&self, name: &str, default: f64) -> Result<f64, String> {
-        let Some(text) = self.text(name) else { return Ok(default) };
-        let lower = text.to_lowercase().replace(' ', "");
-        let number = ["ohm", "ω", "hz"].iter().find_map(|unit| Some(lower.split_once(unit)?.0)).unwrap_or(&lower);
-        let (digits, factor) = match number.find(['r', 'k', 'm']).map(|at| number.split_at(at)) {
-            Some((whole, rest)) => {
-                let factor = if rest.starts_with('m') {
-                    1e6
-                } else if rest.starts_with('k') {
-                    1e3
-                } else {
-                    1.0
-                };
-                (if rest.len() == 1 { whole.to_owned() } else { format!("{whole}.{}", &rest[1..]) }, factor)
-            }
-            None => (number.to_owned(), 1.0),
-        };
-        let value = digits.parse::<f64>().ok().map(|value| value * factor).filter(|value| (0.0..1e15).contains(value));
-        value.ok_or_else(|| format!("its attribute `{name}` is `{text}`, which is not a number such as 220 or 4.7k"))
+    pub fn pins<const COUNT: usize>(&self, names: [&str; COUNT]) -> [PinId; COUNT] {
+        names.map(|name| self.pin(name))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl Deref for Assembly<'_> {
+    type Target = Attributes;
 
-    fn quantity(text: &str) -> Option<f64> {
-        Attributes(&BTreeMap::from([("value".into(), text.into())])).quantity("value", 7.0).ok()
-    }
-
-    #[test]
-    fn quantities_are_read_as_people_write_them() {
-        for (text, value) in [
-            ("4700", 4700.0),
-            ("4.7k", 4700.0),
-            ("4K7", 4700.0),
-            ("1 MΩ", 1e6),
-            ("220R", 220.0),
-            ("220 Ohm 5%", 220.0),
-            ("", 7.0),
-        ] {
-            assert_eq!(quantity(text), Some(value), "{text}");
-        }
-        for text in ["-1", "nan", "inf", "4,7k", "red", "k", "1.2k3"] {
-            assert_eq!(quantity(text), None, "{text}");
-        }
+    fn deref(&self) -> &Attributes {
+        self.attributes
     }
 }

@@ -1,20 +1,26 @@
-//! An LED. It shows the voltage across it and draws no current, so it needs no resistor.
-//! LEDs in series share the voltage across them all.
+//! An LED.
 
 use mokxi_circuit::{Context, Device, DiodeString, PinId, Strength, Time};
 
-use crate::{PartType, Reading};
+use crate::{BRIGHTNESS, PartType, Pin, Probe, Values};
 
 pub static PART: PartType = PartType {
+    title: "LED",
+    description: "It draws no current, so it needs no resistor and pulls no net. It is on while 1.6 V or more lie \
+        across it and both ends are driven; a chip's pull-up is too weak. LEDs in series need 1.6 V each, and light \
+        only if nothing but resistors is wired to the points between them. Those points read as floating.",
     type_names: &["wokwi-led", "led"],
-    pins: &[&["A"], &["C"]],
-    controls: &[],
-    reading: Some(Reading::Brightness),
+    pins: &[Pin::new(&["A"]), Pin::new(&["C"])],
+    bare_leds: &[["A", "C"]],
+    ignored_attributes: &["color", "lightColor", "label", "gamma", "flip", "fps"],
+    probes: &[Probe::new(BRIGHTNESS, Values::SHARE, "the share of the last 10 ms that it was on; lit above 0.002")],
     build: |part| {
-        Ok(Some(part.circuit.diode(part.pins[0], part.pins[1], |DiodeString { anode, cathode, length }| {
+        let [anode, cathode] = part.pins(["A", "C"]);
+        Ok(Some(part.circuit.diode(anode, cathode, |DiodeString { anode, cathode, length }| {
             Box::new(Led { anode, cathode, forward_volts: length as f32 * FORWARD_VOLTS, glow: Glow::default() })
         })))
     },
+    ..PartType::BLANK
 };
 
 /// An LED is lit above this brightness, which is half of what `analogWrite(pin, 1)` gives.
@@ -37,7 +43,7 @@ impl Device for Led {
         self.glow.switch(has_current && anode.volts - cathode.volts >= self.forward_volts, circuit.now);
     }
 
-    fn read(&self, now: Time) -> f64 {
+    fn read(&self, _probe: &str, now: Time) -> f64 {
         self.glow.brightness(now)
     }
 }

@@ -1,19 +1,37 @@
 //! The parts that a diagram can hold. A part is one file, and one line in [`PARTS`].
 
+mod attributes;
 mod declaration;
+pub mod reference;
+#[cfg(test)]
+mod tests;
+mod values;
+
 mod led;
 mod potentiometer;
 mod pushbutton;
 mod resistor;
 pub mod serial_monitor;
 
-pub use declaration::{Assembly, Attributes, Control, PartType, Reading};
+pub use attributes::{Attribute, Attributes};
+pub use declaration::{Assembly, BRIGHTNESS, Control, Names, POKE, PartType, Pin, Placement, Poke, Probe, Role};
 pub use led::LIT_BRIGHTNESS;
+pub use values::{Values, either};
 
-pub static PARTS: &[&PartType] = &[&led::PART, &potentiometer::PART, &pushbutton::PART, &resistor::PART];
+#[rustfmt::skip]
+pub static PARTS: &[&PartType] = &[
+    &led::PART,
+    &potentiometer::PART,
+    &pushbutton::PART,
+    &resistor::PART,
+];
 
 impl PartType {
     pub fn find(type_name: &str) -> Option<&'static PartType> {
         PARTS.iter().copied().find(|part| part.type_names.contains(&type_name))
+    }
+
+    pub fn all_type_names() -> impl Iterator<Item = &'static str> {
+        PARTS.iter().flat_map(|part| part.type_names).copied()
     }
 }

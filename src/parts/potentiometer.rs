@@ -1,26 +1,27 @@
-//! A knob or slider. As in Wokwi, its wiper gives a share of the board's supply whatever its ends are wired to.
+//! A knob or slider.
 
 use mokxi_circuit::{Context, Device, Drive, PinId, Time};
 
-use crate::{Control, PartType, Reading};
+use crate::{Attribute, Control, PartType, Pin, Probe, Values};
 
 const FULL_SCALE: f64 = 1023.0;
+const SCALE: Values = Values::number(0.0..=FULL_SCALE, "");
 
 pub static PART: PartType = PartType {
+    title: "Potentiometer",
+    description: "A knob or slider. As in Wokwi, `SIG` gives its share of the supply whatever `GND` and `VCC` are \
+        wired to.",
     type_names: &["wokwi-potentiometer", "wokwi-slide-potentiometer", "potentiometer"],
-    pins: &[&["SIG", "2"], &["GND", "1"], &["VCC", "3"]],
-    controls: &[Control {
-        names: &["position", "value"],
-        accepts: "0 to 1, or above that up to 1023",
-        convert: |number| {
-            (0.0..=FULL_SCALE).contains(&number).then(|| if number > 1.0 { number / FULL_SCALE } else { number })
-        },
-    }],
-    reading: Some(Reading::Position),
+    pins: &[Pin::ground(&["GND", "1"]), Pin::new(&["SIG", "2"]), Pin::supply(&["VCC", "3"])],
+    attributes: &[Attribute::new(&["value"], SCALE, "0", "where it starts")],
+    ignored_attributes: &["travelLength"],
+    controls: &[Control::new(&["position", "value"], SCALE, "from 0 to 1, or above 1 on the scale of 0 to 1023")],
+    probes: &[Probe::new("position", Values::SHARE, "where it stands")],
     build: |part| {
-        let value = part.attributes.quantity("value", 0.0)?.min(FULL_SCALE);
-        Ok(Some(part.circuit.device(Potentiometer { wiper: part.pins[0], position: value / FULL_SCALE }, &[])))
+        let knob = Potentiometer { wiper: part.pin("SIG"), position: part.number("value") / FULL_SCALE };
+        Ok(Some(part.circuit.device(knob, &[])))
     },
+    ..PartType::BLANK
 };
 
 #[derive(Clone)]
@@ -34,12 +35,12 @@ impl Device for Potentiometer {
         circuit.drive(self.wiper, Drive::Volts(self.position as f32 * circuit.supply_volts()));
     }
 
-    fn set(&mut self, _control: usize, position: f64, circuit: &mut Context) {
-        self.position = position;
+    fn set(&mut self, _control: &str, position: f64, circuit: &mut Context) {
+        self.position = if position > 1.0 { position / FULL_SCALE } else { position };
         self.nets_changed(circuit);
     }
 
-    fn read(&self, _now: Time) -> f64 {
+    fn read(&self, _probe: &str, _now: Time) -> f64 {
         self.position
     }
 }

@@ -1,29 +1,31 @@
-//! A momentary button. Its contacts bounce for about a millisecond, unless the attribute `bounce` is 0.
+//! A momentary button.
 
 use fastrand::Rng;
 use mokxi_circuit::{Context, Device, SwitchId, Time};
 
-use crate::{Control, PartType, Reading};
+use crate::{Attribute, Control, PartType, Pin, Probe, Values};
 
 pub static PART: PartType = PartType {
+    title: "Pushbutton",
+    description: "It joins its two contacts while it is pressed.",
     type_names: &["wokwi-pushbutton", "wokwi-pushbutton-6mm", "pushbutton"],
-    pins: &[&["1.l", "1.r", "1a", "1b"], &["2.l", "2.r", "2a", "2b"]],
-    controls: &[Control {
-        names: &["pressed"],
-        accepts: "1 or 0",
-        convert: |number| (number == 0.0 || number == 1.0).then_some(number),
-    }],
-    reading: Some(Reading::Position),
+    pins: &[Pin::new(&["1.l", "1.r", "1a", "1b"]), Pin::new(&["2.l", "2.r", "2a", "2b"])],
+    attributes: &[Attribute::new(&["bounce"], Values::Flag, "1", "bounces for about 1 ms, the same way in every run")],
+    ignored_attributes: &["color", "label", "key", "xray"],
+    controls: &[Control::new(&["pressed"], Values::Flag, "holds it down")],
+    probes: &[Probe::new("pressed", Values::Flag, "whether it is held down")],
     build: |part| {
+        let [first, second] = part.pins(["1.l", "2.l"]);
         let button = Pushbutton {
-            contacts: part.circuit.switch(part.pins[0], part.pins[1]),
-            bounces: !matches!(part.attributes.text("bounce"), Some("0" | "false")),
+            contacts: part.circuit.switch(first, second),
+            bounces: part.flag("bounce"),
             random: Rng::with_seed(part.seed),
             pressed: false,
             changes_left: 0,
         };
         Ok(Some(part.circuit.device(button, &[])))
     },
+    ..PartType::BLANK
 };
 
 #[derive(Clone)]
@@ -48,7 +50,7 @@ impl Pushbutton {
 }
 
 impl Device for Pushbutton {
-    fn set(&mut self, _control: usize, value: f64, circuit: &mut Context) {
+    fn set(&mut self, _control: &str, value: f64, circuit: &mut Context) {
         if std::mem::replace(&mut self.pressed, value != 0.0) == self.pressed {
             return;
         }
@@ -66,7 +68,7 @@ impl Device for Pushbutton {
         self.await_bounce(circuit);
     }
 
-    fn read(&self, _now: Time) -> f64 {
+    fn read(&self, _probe: &str, _now: Time) -> f64 {
         f64::from(self.pressed)
     }
 }

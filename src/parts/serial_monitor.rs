@@ -59,7 +59,7 @@ struct Transmitter {
 }
 
 impl Device for Transmitter {
-    fn set(&mut self, _control: usize, byte: f64, circuit: &mut Context) {
+    fn set(&mut self, _control: &str, byte: f64, circuit: &mut Context) {
         self.bytes.push_back(byte as u8);
         if !self.is_busy {
             self.wake(circuit);

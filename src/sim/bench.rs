@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use mokxi_chips::Socket;
 use mokxi_circuit::{Builder, Circuit, DeviceId, PinId};
-use mokxi_parts::{Assembly, Attributes, PartType, serial_monitor};
+use mokxi_parts::{Attribute, Attributes, PartType, Placement, Values, serial_monitor};
 use mokxi_project::{Diagram, Part, PinName};
 
 use crate::boards::{Header, is_board_type};
@@ -12,7 +12,7 @@ use crate::{BoardId, BoardType};
 
 const SERIAL_MONITOR: &str = "$serialMonitor";
 const MAX_BOARDS: usize = 64;
-const CLOCK_HERTZ: std::ops::RangeInclusive<f64> = 1e3..=1e9;
+const FREQUENCY: Attribute = Attribute::new(&["frequency"], Values::number(1e3..=1e9, "Hz"), "", "the clock");
 
 pub struct Board {
     pub id: String,
@@ -178,10 +178,8 @@ struct Wiring {
 
 impl Wiring {
     fn place_board(&mut self, part: &Part, kind: &'static BoardType) -> Result<(Placed, Board), String> {
-        let hertz = Attributes(&part.attrs).quantity("frequency", kind.hertz as f64)?;
-        if !CLOCK_HERTZ.contains(&hertz) {
-            return Err(format!("its `frequency` of {hertz} Hz is not between 1 kHz and 1 GHz"));
-        }
+        let hertz =
+            Attributes::read(&[FREQUENCY], &part.attrs)?.optional_number("frequency").unwrap_or(kind.hertz as f64);
         let chip_names = kind.model.pin_names();
         let chip_pins = self.circuit.chip(chip_names.len() as u8);
         let mut pin_of = |header| match header {
@@ -200,10 +198,9 @@ impl Wiring {
     }
 
     fn place_part(&mut self, part: &Part, part_type: &'static PartType, seed: u64) -> Result<Placed, String> {
-        let pins: Vec<PinId> = part_type.pins.iter().map(|_| self.circuit.pin()).collect();
-        let assembly = Assembly { circuit: &mut self.circuit, pins: &pins, attributes: Attributes(&part.attrs), seed };
-        let device = (part_type.build)(assembly)?;
-        Ok(Placed { kind: Kind::Part(part_type, device), pins: part_type.pins.iter().copied().zip(pins).collect() })
+        let attributes = Attributes::read(part_type.attributes, &part.attrs)?;
+        let Placement { device, pins } = part_type.place(&mut self.circuit, &attributes, seed)?;
+        Ok(Placed { kind: Kind::Part(part_type, device), pins })
     }
 
     fn end_of_wire(&mut self, wire: usize, PinName { part, pin }: &PinName) -> Option<PinId> {

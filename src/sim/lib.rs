@@ -11,4 +11,5 @@ pub use boards::{BOARDS, BoardType};
 pub use lookup::{BoardId, LookupError, Probe, Setting, Unknown};
 pub use mokxi_chips::{Engine, Fault, ResetCause, Statistics};
 pub use mokxi_circuit::{Level, PinId, Time};
+pub use mokxi_parts::Values;
 pub use simulation::{Crash, Image, Pause, Simulation};

@@ -1,9 +1,7 @@
 //! Turns the names in a scenario into handles, before anything runs.
 
-use std::ops::RangeInclusive;
-
 use mokxi_circuit::{DeviceId, PinId};
-use mokxi_parts::{PartType, Reading};
+use mokxi_parts::{BRIGHTNESS, POKE, PartType, Poke, Values};
 
 use crate::Bench;
 use crate::bench::{Kind, Placed};
@@ -16,19 +14,15 @@ pub struct BoardId(pub usize);
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub(crate) device: DeviceId,
-    pub(crate) control: usize,
+    pub(crate) control: &'static str,
     pub(crate) value: f64,
 }
 
-/// A part's reading.
-#[derive(Clone, Copy, Debug)]
-pub struct Probe(pub(crate) DeviceId);
-
-impl Probe {
-    /// All that the part can read.
-    pub fn scale(self) -> RangeInclusive<f64> {
-        0.0..=1.0
-    }
+/// One of a part's probes.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    pub(crate) device: DeviceId,
+    pub declared: &'static mokxi_parts::Probe,
 }
 
 /// A name that is none of the `valid` ones.
@@ -105,24 +99,37 @@ impl Bench {
         }
     }
 
-    /// `value` is as the scenario spells it: a number, or true or false.
+    /// `value` is as the scenario spells it: a number, true or false, or a choice.
     pub fn control(&self, part: &str, name: &str, value: &str) -> Result<Setting, LookupError> {
-        let (part_type, device) = self.device(part, |it| !it.controls.is_empty(), "has no controls")?;
-        let controls = part_type.controls;
-        let index = controls.iter().position(|control| control.names.iter().any(|it| it.eq_ignore_ascii_case(name)));
-        let index = index.ok_or_else(|| unknown("control", name, controls.iter().map(|control| control.names[0])))?;
-        let text = value.trim().to_lowercase();
-        let number = text.parse().ok().or_else(|| text.parse::<bool>().ok().map(f64::from));
-        let refusal = || format!("`{name}` of `{part}` takes {}, not `{value}`", controls[index].accepts);
-        let value = number.and_then(controls[index].convert).ok_or_else(|| LookupError::Invalid(refusal()))?;
-        Ok(Setting { device, control: index, value })
+        let (part_type, device) = self.device(part, |it| it.all_controls().next().is_some(), "has no controls")?;
+        let control = part_type.all_controls().find(|it| it.names.iter().any(|it| it.eq_ignore_ascii_case(name)));
+        let control =
+            control.ok_or_else(|| unknown("control", name, part_type.all_controls().map(|it| it.names[0])))?;
+        let refusal = || LookupError::Invalid(format!("`{name}` of `{part}` takes {}, not `{value}`", control.values));
+        Ok(Setting { device, control: control.names[0], value: control.values.parse(value).ok_or_else(refusal)? })
     }
 
-    pub fn probe(&self, part: &str) -> Result<Probe, LookupError> {
-        Ok(Probe(self.device(part, |it| it.reading.is_some(), "has no reading")?.1))
+    pub fn poke(&self, part: &str, code: &str) -> Result<Setting, LookupError> {
+        let (part_type, device) = self.device(part, |it| !it.pokes.is_empty(), "takes no raw codes")?;
+        let is_declared = |&code: &f64| part_type.pokes.iter().any(|poke| poke.codes.contains(&(code as u32)));
+        let value = Values::whole(0..=u32::MAX.into()).parse(code).filter(is_declared).ok_or_else(|| {
+            let codes: Vec<_> = part_type.pokes.iter().map(Poke::codes_in_words).collect();
+            LookupError::Invalid(format!("`{part}` takes the codes {}, not `{code}`", codes.join(", ")))
+        })?;
+        Ok(Setting { device, control: POKE, value })
+    }
+
+    /// With no name, the part's first probe.
+    pub fn probe(&self, part: &str, name: Option<&str>) -> Result<Probe, LookupError> {
+        let (PartType { probes, .. }, device) = self.device(part, |it| !it.probes.is_empty(), "has no probes")?;
+        let name = name.unwrap_or(probes[0].name);
+        let declared = probes.iter().find(|probe| probe.name.eq_ignore_ascii_case(name));
+        let declared = declared.ok_or_else(|| unknown("probe", name, probes.iter().map(|probe| probe.name)))?;
+        Ok(Probe { device, declared })
     }
 
     pub fn led(&self, part: &str) -> Result<Probe, LookupError> {
-        Ok(Probe(self.device(part, |it| it.reading == Some(Reading::Brightness), "is not an LED")?.1))
+        self.device(part, |it| it.probes.iter().any(|probe| probe.name == BRIGHTNESS), "is not an LED")?;
+        self.probe(part, Some(BRIGHTNESS))
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Simulation<'a> {
     /// Types into a board's serial monitor. The bytes arrive at the port's speed, once it is open.
     pub fn write_serial(&mut self, board: BoardId, bytes: &[u8]) {
         match self.bench.monitor_transmitter.filter(|_| board == self.bench.monitored) {
-            Some(transmitter) => bytes.iter().for_each(|&byte| self.circuit.set(transmitter, 0, byte.into())),
+            Some(transmitter) => bytes.iter().for_each(|&byte| self.circuit.set(transmitter, "byte", byte.into())),
             None => self.chips[board.0].write_console(&mut self.circuit, bytes),
         }
     }
@@ -195,9 +195,8 @@ impl<'a> Simulation<'a> {
         self.circuit.set(setting.device, setting.control, setting.value);
     }
 
-    /// An LED's brightness, a potentiometer's position or a button's state, each from 0 to 1.
     pub fn read(&self, probe: Probe) -> f64 {
-        self.circuit.read(probe.0)
+        self.circuit.read(probe.device, probe.declared.name)
     }
 
     pub fn is_lit(&self, led: Probe) -> bool {

@@ -3,6 +3,7 @@
 mod action;
 mod command_line;
 mod example;
+mod generated;
 mod github_api;
 mod install;
 mod mirror;

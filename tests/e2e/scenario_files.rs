@@ -45,6 +45,10 @@ fn a_mistake_in_a_step_names_its_line_and_the_way_out() {
         ("expect-probe: { part: led2, max: 50 }", "any result would pass", "led2 reads from 0 to 1"),
         ("expect-probe: { part: pot1, min: 0, max: 512 }", "any result would pass", "pot1 reads from 0 to 1"),
         ("expect-probe: { part: led2, max: nan }", "`nan` is not a number", ""),
+        ("expect-probe: { part: pot1, min: 512 }", "no result would pass", "pot1 reads from 0 to 1"),
+        ("expect-probe: { part: led2, probe: brigtness, min: 1 }", "unknown probe", "did you mean `brightness`?"),
+        ("set: { part: btn1, pressed: 0.5 }", "`pressed` of `btn1` takes 1 or 0, not `0.5`", ""),
+        ("poke: { part: btn1, code: 1 }", "`btn1` takes no raw codes", ""),
     ];
     let lab = Folder::lab();
     for (step, message, help) in mistakes {
@@ -56,7 +60,7 @@ fn a_mistake_in_a_step_names_its_line_and_the_way_out() {
 #[test]
 fn steps_that_cannot_be_done_are_refused() {
     let lab = Folder::lab();
-    let steps = "screenshot take-screenshot poke touch touch-press touch-move touch-release expect-chip-output";
+    let steps = "screenshot take-screenshot touch touch-press touch-move touch-release expect-chip-output";
     for step in steps.split(' ') {
         lab.steps(&[&format!("{step}: {{ part-id: led2 }}")]).exits(2).says(&format!("`{step}` is not supported yet"));
     }

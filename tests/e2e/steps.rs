@@ -223,6 +223,7 @@ fn expect_probe_checks_a_reading() {
     };
     probe(128, "min: 0.2, max: 0.8").exits(0);
     probe(0, "value: 0").exits(0);
+    probe(0, "probe: Brightness, min: 0.5").exits(1).says("expected brightness of dimmed to read at least 0.5");
     probe(128, "max: 0.1").exits(1).says("expected dimmed to read at most 0.1, but it reads 0.");
     probe(128, "min: 0.9").exits(1);
 }

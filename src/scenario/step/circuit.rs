@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use mokxi_project::{Diagnostic, Node};
-use mokxi_sim::{LookupError, PinId, Setting, Time, Unknown};
+use mokxi_sim::{LookupError, PinId, Setting, Time, Unknown, Values};
 
 use super::arguments::{Arguments, duration, is_high, number};
 use super::{Action, Read, StepReader, at};
@@ -81,17 +81,43 @@ pub fn expect_led(reader: &mut StepReader, node: &Node, lit: bool) -> Read {
 }
 
 pub fn expect_probe(reader: &mut StepReader, node: &Node) -> Read {
-    node.allow_keys(&[PART, &["value", "min", "max"]].concat())?;
-    let part = node.require(PART)?;
-    let probe = reader.bench.probe(part.text()?).map_err(at(part))?;
-    let reading = |node: &Node| number(node, "a number", |value: &f64| value.is_finite());
+    node.allow_keys(&[PART, &["probe", "value", "min", "max"]].concat())?;
+    let (part, name) = (node.require(PART)?, node.get(&["probe"])?);
+    let probe = reader.bench.probe(part.text()?, name.map(Node::text).transpose()?).map_err(|error| match error {
+        LookupError::Unknown(Unknown { what: "probe", .. }) => at(name.unwrap_or(part))(error),
+        _ => at(part)(error),
+    })?;
+    let subject = match name {
+        Some(_) => format!("{} of {}", probe.declared.name, part.text()?),
+        None => part.text()?.to_owned(),
+    };
+    let values = probe.declared.values;
+    let reading = |node: &Node| match values.parse(node.text()?) {
+        None if matches!(values, Values::Choice(_)) => Err(node.mistake(format!("{subject} reads {values}"))),
+        None => number(node, "a number", |value: &f64| value.is_finite()),
+        Some(reading) => Ok(reading),
+    };
     let (range, bounds) = range(node, "value", f64::NEG_INFINITY..=f64::INFINITY, reading)?;
-    let (lowest, highest) = probe.scale().into_inner();
+    let (lowest, highest) = values.range().into_inner();
+    let refuse = |results| {
+        let scale = format!("{subject} reads from {lowest} to {highest}");
+        Err(node.mistake(format!("{results} result would pass this step")).help(scale))
+    };
     if range.contains(&lowest) && range.contains(&highest) {
-        let scale = format!("{} reads from {lowest} to {highest}", part.text()?);
-        return Err(node.mistake("any result would pass this step").help(scale));
+        return refuse("any");
     }
-    Ok((Action::ExpectProbe { probe, range }, format!("{} to read {bounds}", part.text()?)))
+    if *range.end() < lowest || *range.start() > highest {
+        return refuse("no");
+    }
+    Ok((Action::ExpectProbe { probe, range }, format!("{subject} to read {bounds}")))
+}
+
+pub fn poke(reader: &mut StepReader, node: &Node) -> Read {
+    node.allow_keys(&[PART, &["code"]].concat())?;
+    let (part, code) = (node.require(PART)?, node.require(&["code"])?);
+    let setting = reader.bench.poke(part.text()?, code.text()?);
+    let setting = setting.map_err(|error| at(if is_about_part(&error) { part } else { code })(error))?;
+    Ok((Action::Set(vec![setting]), "the code to be sent".into()))
 }
 
 /// Reads `min` and `max`, or the one value under `exact_key`, as a range and as words.

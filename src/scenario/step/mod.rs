@@ -113,18 +113,11 @@ const STEPS: &[(&str, ReadFn)] = &[
     ("expect-led", |reader, node| circuit::expect_led(reader, node, true)),
     ("expect-led-off", |reader, node| circuit::expect_led(reader, node, false)),
     ("expect-probe", circuit::expect_probe),
+    ("poke", circuit::poke),
 ];
 
-const UNSUPPORTED_STEPS: &[&str] = &[
-    "screenshot",
-    "take-screenshot",
-    "poke",
-    "touch",
-    "touch-press",
-    "touch-move",
-    "touch-release",
-    "expect-chip-output",
-];
+const UNSUPPORTED_STEPS: &[&str] =
+    &["screenshot", "take-screenshot", "touch", "touch-press", "touch-move", "touch-release", "expect-chip-output"];
 
 /// Reads the steps of one test, in order, and gathers what they look for in serial output.
 pub struct StepReader<'a> {
