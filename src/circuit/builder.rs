@@ -1,9 +1,10 @@
 //! Puts a circuit together from pins, wires, resistors, switches and devices.
 
+use crate::bus::{I2cAdapter, SpiAdapter};
 use crate::diodes::{self, DiodeString};
 use crate::nets::{Island, Link, Listener, Net, Nets, Pin};
 use crate::solver::Groups;
-use crate::{Circuit, Device, DeviceId, Drive, PinId, SwitchId};
+use crate::{Circuit, Device, DeviceId, Drive, I2c, PinId, Spi, SpiPins, SwitchId};
 
 pub struct Builder {
     supply_volts: f32,
@@ -17,6 +18,8 @@ pub struct Builder {
     devices: Vec<Box<dyn Device>>,
     diodes: Vec<Diode>,
     chips: u8,
+    i2c: Vec<I2cAdapter>,
+    spi: Vec<SpiAdapter>,
 }
 
 /// A diode whose device is made once the wiring is known.
@@ -34,8 +37,8 @@ impl Device for Unmade {}
 impl Builder {
     /// `supply_volts` is the voltage of a high output. Half of it divides low from high.
     pub fn new(supply_volts: f32) -> Builder {
-        let (drives, rails, wires, links, listeners, devices, diodes, chips) = Default::default();
-        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes, chips }
+        let (drives, rails, wires, links, listeners, devices, diodes, chips, i2c, spi) = Default::default();
+        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes, chips, i2c, spi }
     }
 
     pub fn supply_volts(&self) -> f32 {
@@ -77,6 +80,19 @@ impl Builder {
         self.devices.push(Box::new(device));
         self.listeners.extend(listens_to.iter().map(|&pin| (pin, Listener::Device(id))));
         id
+    }
+
+    /// Makes a device, which is a `T`, a target on an I2C bus.
+    pub fn i2c<T: I2c>(&mut self, device: DeviceId, sda: PinId, scl: PinId) {
+        self.listeners.extend([sda, scl].map(|pin| (pin, Listener::I2c(self.i2c.len() as u16))));
+        self.i2c.push(I2cAdapter::new::<T>(device, sda, scl));
+    }
+
+    /// Makes a device, which is a `T`, a target on an SPI bus.
+    pub fn spi<T: Spi>(&mut self, device: DeviceId, pins: SpiPins) {
+        let heard = [Some(pins.sck), pins.cs, pins.reset].into_iter().flatten();
+        self.listeners.extend(heard.map(|pin| (pin, Listener::Spi(self.spi.len() as u16))));
+        self.spi.push(SpiAdapter::new::<T>(device, pins));
     }
 
     /// Adds a device that listens to the ends of the string of diodes that this one is part of.
@@ -159,12 +175,21 @@ impl Builder {
             let [a, b] = ends.map(net_of);
             let island = nets[if nets[a].rail_volts.is_some() { b } else { a }].island;
             islands[island].links.push(links.len());
-            links.push(Link { nets: [a, b], ohms: ohms.unwrap_or(0.0), closed: ohms.is_some(), island, field: None });
+            links.push(Link {
+                nets: [a, b],
+                ohms: ohms.unwrap_or(0.0),
+                is_switch: ohms.is_none(),
+                closed: ohms.is_some(),
+                island,
+                field: None,
+            });
         }
         Circuit::new(
             Nets { supply_volts: self.supply_volts, pins, nets, links, islands },
             self.devices,
             self.chips.into(),
+            self.i2c,
+            self.spi,
         )
     }
 }

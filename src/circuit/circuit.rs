@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use crate::bus::{I2cAdapter, SpiAdapter};
 use crate::device::{Agenda, Output};
 use crate::nets::{Listener, Nets};
 use crate::post::Post;
@@ -30,10 +31,12 @@ struct Watch {
 
 #[derive(Clone)]
 pub struct Circuit {
-    now: Time,
-    nets: Nets,
-    devices: Vec<Box<dyn Device>>,
-    agenda: Agenda,
+    pub(crate) now: Time,
+    pub(crate) nets: Nets,
+    pub(crate) devices: Vec<Box<dyn Device>>,
+    pub(crate) i2c: Vec<I2cAdapter>,
+    pub(crate) spi: Vec<SpiAdapter>,
+    pub(crate) agenda: Agenda,
     changed_nets: Vec<usize>,
     chip_inputs: VecDeque<ChipInput>,
     /// `None` with one chip, which runs the devices' events among its own.
@@ -44,7 +47,13 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    pub(crate) fn new(mut nets: Nets, devices: Vec<Box<dyn Device>>, chips: usize) -> Circuit {
+    pub(crate) fn new(
+        mut nets: Nets,
+        devices: Vec<Box<dyn Device>>,
+        chips: usize,
+        i2c: Vec<I2cAdapter>,
+        spi: Vec<SpiAdapter>,
+    ) -> Circuit {
         for island in 0..nets.islands.len() {
             nets.solve(island, &mut Vec::new());
         }
@@ -54,6 +63,8 @@ impl Circuit {
             now,
             nets,
             devices,
+            i2c,
+            spi,
             agenda,
             changed_nets,
             chip_inputs,
@@ -65,6 +76,14 @@ impl Circuit {
         for device in 0..circuit.devices.len() {
             circuit.call(DeviceId(device as u32), |device, context| device.nets_changed(context));
         }
+        // Adapters learn the levels at power-on.
+        let is_adapter = |listener: &Listener| matches!(listener, Listener::I2c(_) | Listener::Spi(_));
+        for net in 0..circuit.nets.nets.len() {
+            for listener in circuit.nets.nets[net].listeners.clone().into_iter().filter(is_adapter) {
+                circuit.tell(listener, net);
+            }
+        }
+        circuit.settle();
         circuit
     }
 
@@ -217,29 +236,40 @@ impl Circuit {
     fn spread(&mut self, island: usize) {
         self.nets.solve(island, &mut self.changed_nets);
         while let Some(net) = self.changed_nets.pop() {
-            let net = &self.nets.nets[net];
-            for &listener in &net.listeners {
-                match listener {
-                    Listener::Chip { chip, pin } => match &mut self.post {
-                        Some(post) if post.is_needed_for(chip.into()) => {
-                            post.send(chip.into(), self.now, pin, net.signal.level)
-                        }
-                        _ => self.chip_inputs.push_back(ChipInput { pin, level: None }),
-                    },
-                    Listener::Device(device) => {
-                        let mut context = Context { now: self.now, device, nets: &self.nets, agenda: &mut self.agenda };
-                        self.devices[device.0 as usize].nets_changed(&mut context);
-                    }
-                    Listener::Watch => {
-                        self.watched_changed |= self.watch.as_mut().is_some_and(|watch| watch.see(net.signal.level));
-                    }
-                }
+            for index in 0..self.nets.nets[net].listeners.len() {
+                self.tell(self.nets.nets[net].listeners[index], net);
             }
         }
     }
 
+    #[inline(always)]
+    fn tell(&mut self, listener: Listener, net: usize) {
+        let (now, nets, agenda) = (self.now, &self.nets, &mut self.agenda);
+        let level = nets.nets[net].signal.level;
+        match listener {
+            Listener::Chip { chip, pin } => match &mut self.post {
+                Some(post) if post.is_needed_for(chip.into()) => post.send(chip.into(), now, pin, level),
+                _ => self.chip_inputs.push_back(ChipInput { pin, level: None }),
+            },
+            Listener::Device(device) => {
+                self.devices[device.0 as usize].nets_changed(&mut Context { now, device, nets, agenda });
+            }
+            Listener::I2c(index) => {
+                let adapter = &mut self.i2c[usize::from(index)];
+                let device = adapter.device;
+                adapter.nets_changed(&mut *self.devices[device.0 as usize], &mut Context { now, device, nets, agenda });
+            }
+            Listener::Spi(index) => {
+                let adapter = &mut self.spi[usize::from(index)];
+                let device = adapter.device;
+                adapter.nets_changed(&mut *self.devices[device.0 as usize], &mut Context { now, device, nets, agenda });
+            }
+            Listener::Watch => self.watched_changed |= self.watch.as_mut().is_some_and(|watch| watch.see(level)),
+        }
+    }
+
     #[inline]
-    fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         if !self.agenda.outputs.is_empty() {
             self.apply_outputs();
         }

@@ -1,16 +1,17 @@
 //! The seam between the circuit and a part that does something.
 
+use std::any::Any;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use crate::nets::Nets;
-use crate::{Drive, PinId, Signal, SwitchId, Time};
+use crate::{Drive, Level, PinId, Signal, SwitchId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DeviceId(pub(crate) u32);
 
 /// The behaviour of a part. A circuit is built once and cloned for each run, so a device is `Clone`.
-pub trait Device: CloneDevice + Send + Sync {
+pub trait Device: Any + CloneDevice + Send + Sync {
     /// A net that it listens to has changed. Also called at power-on.
     fn nets_changed(&mut self, _circuit: &mut Context) {}
 
@@ -69,6 +70,12 @@ impl Context<'_> {
     #[inline]
     pub fn signal(&self, pin: PinId) -> Signal {
         self.nets.signal(pin)
+    }
+
+    /// A floating or contended net is not.
+    #[inline]
+    pub fn is_high(&self, pin: PinId) -> bool {
+        self.signal(pin).level == Level::High
     }
 
     pub fn supply_volts(&self) -> f32 {

@@ -1,6 +1,7 @@
 //! Simulated time, nets, and the events through which devices act on them. It knows no chip and no part.
 
 mod builder;
+mod bus;
 mod circuit;
 mod device;
 mod diodes;
@@ -11,6 +12,7 @@ mod solver;
 mod time;
 
 pub use builder::Builder;
+pub use bus::{I2c, I2cBus, Spi, SpiBus, SpiPins};
 pub use circuit::{Circuit, Oscillation};
 pub use device::{Context, Device, DeviceId};
 pub use diodes::DiodeString;

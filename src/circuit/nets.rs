@@ -20,6 +20,9 @@ pub(crate) enum Listener {
         chip: u8,
         pin: u8,
     },
+    /// An adapter, by its index among those of its kind.
+    I2c(u16),
+    Spi(u16),
     Watch,
 }
 
@@ -47,6 +50,7 @@ pub(crate) struct Net {
 pub(crate) struct Link {
     pub nets: [usize; 2],
     pub ohms: f64,
+    pub is_switch: bool,
     pub closed: bool,
     pub island: usize,
     pub field: Option<u32>,

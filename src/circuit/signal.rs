@@ -13,6 +13,13 @@ pub enum Drive {
     Volts(f32),
 }
 
+impl From<bool> for Drive {
+    #[inline]
+    fn from(is_high: bool) -> Drive {
+        if is_high { Drive::High } else { Drive::Low }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Level {
     Low,

@@ -143,6 +143,20 @@ impl Context<'_> {
         self.shared.ports.signal(pin, self.circuit)
     }
 
+    /// Whether another peripheral follows the pin's edges.
+    #[inline]
+    pub fn is_overheard(&self, pin: Pin) -> bool {
+        self.shared.ports.listeners(pin) & !self.unit_mask != 0
+    }
+
+    /// Brings the circuit's time and the pins up to date now, and not only once the peripheral has returned.
+    #[inline]
+    pub fn update_circuit(&mut self) {
+        let time = self.time();
+        self.circuit.advance(time);
+        self.shared.ports.drive(self.circuit, self.system_cycle, time);
+    }
+
     pub fn announce(&mut self, notice: Notice) {
         self.shared.notices.push_back(notice);
     }

@@ -1,11 +1,13 @@
 //! The serial peripheral interface, as master and as slave, edge by edge on its pins.
+//!
+//! Where only parts would see a master's edges, they get each byte whole, at its end.
 
-use mokxi_circuit::Level;
+use mokxi_circuit::{Level, SpiBus};
 use mokxi_cpu::Forecast;
 use mokxi_cpu::avr::Write;
 
 use super::interrupts::Vector;
-use super::peripheral::{Context, NEVER, Peripheral, bit_if};
+use super::peripheral::{Context, NEVER, Notice, Peripheral, bit_if};
 use super::ports::{Override, Owner, Pin};
 
 const SPIE: u8 = 1 << 7;
@@ -81,6 +83,9 @@ pub(super) struct Spi {
     received: u8,
     shifter: Shifter,
     is_clocking: bool,
+    /// The bus, if nothing would see its edges, and if the present byte is sent without them.
+    private_bus: Option<SpiBus>,
+    whole_byte: Option<SpiBus>,
     sck_was_active: bool,
     /// `SPSR` has been read with these flags set, so an access of `SPDR` clears them.
     seen_flags: u8,
@@ -89,7 +94,18 @@ pub(super) struct Spi {
 impl Spi {
     pub fn new(wiring: Wiring) -> Spi {
         let shifter = Shifter::new(0, false, false, false);
-        Spi { wiring, spcr: 0, spsr: 0, received: 0, shifter, is_clocking: false, sck_was_active: false, seen_flags: 0 }
+        Spi {
+            wiring,
+            spcr: 0,
+            spsr: 0,
+            received: 0,
+            shifter,
+            is_clocking: false,
+            private_bus: None,
+            whole_byte: None,
+            sck_was_active: false,
+            seen_flags: 0,
+        }
     }
 
     fn is(&self, role: u8) -> bool {
@@ -100,9 +116,48 @@ impl Spi {
         self.shifter = Shifter::new(byte, self.spcr & DORD != 0, self.spcr & CPHA != 0, self.shifter.output);
     }
 
-    fn await_edge(&self, chip: &mut Context) {
+    fn await_edges(&self, edges: u64, chip: &mut Context) {
         let period = [4, 16, 64, 128][usize::from(self.spcr & SPR)] >> (self.spsr & SPI2X);
-        chip.set_alarm(chip.now + period / 2);
+        chip.set_alarm(chip.now + edges * period / 2);
+    }
+
+    fn find_private_bus(&mut self, chip: &Context) {
+        let Wiring { sck, mosi, miso, .. } = self.wiring;
+        let samples_on_rising_edge = (self.spcr & CPOL != 0) == (self.spcr & CPHA != 0);
+        let pins = [sck, mosi, miso].map(|pin| chip.shared.ports.pin_id(pin));
+        self.private_bus = self.is(SPE | MSTR).then(|| chip.circuit.spi_bus(pins, samples_on_rising_edge)).flatten();
+    }
+
+    fn start_byte(&mut self, chip: &mut Context) {
+        let Wiring { sck, mosi, miso, .. } = self.wiring;
+        let is_driven = chip.shared.ports.is_output(sck) && chip.shared.ports.is_output(mosi);
+        let is_overheard = chip.is_overheard(sck) || chip.is_overheard(mosi) || chip.is_overheard(miso);
+        self.whole_byte =
+            self.private_bus.filter(|&bus| is_driven && !is_overheard && chip.circuit.is_between_bytes(bus));
+        self.await_edges(if self.whole_byte.is_some() { 16 } else { 1 }, chip);
+    }
+
+    /// `MOSI` stays as it was.
+    fn clock_whole_byte(&mut self, bus: SpiBus, chip: &mut Context) {
+        chip.update_circuit();
+        self.shifter.output = self.shifter.bits & 1 == 1;
+        let idle = if chip.is_high(self.wiring.miso) { 0xff } else { 0 };
+        self.shifter.bits = chip.circuit.clock_spi(bus, self.shifter.bits).unwrap_or(idle);
+    }
+
+    /// Returns whether it was the byte's last.
+    fn make_edge(&mut self, chip: &mut Context) -> bool {
+        let held = self.shifter.output;
+        let finished = self.shifter.edge(chip.is_high(self.wiring.miso)).is_some();
+        // The data changes just after the clock, so a part that samples on this edge gets the old bit.
+        if self.shifter.output != held {
+            self.shifter.output = held;
+            self.drive_pins(chip);
+            chip.update_circuit();
+            self.shifter.output = !held;
+        }
+        self.drive_pins(chip);
+        finished
     }
 
     fn complete(&mut self, chip: &mut Context) {
@@ -135,6 +190,7 @@ impl Spi {
         chip.listen(ss, self.spcr & SPE != 0);
         chip.listen(sck, self.is(SPE));
         self.sck_was_active = self.sck_is_active(chip);
+        self.find_private_bus(chip);
         self.drive_pins(chip);
     }
 
@@ -165,9 +221,11 @@ impl Spi {
             self.load(byte);
             self.is_clocking = self.is(SPE | MSTR);
             if self.is_clocking {
-                self.await_edge(chip);
+                self.start_byte(chip);
             }
-            self.drive_pins(chip);
+            if !self.is_clocking || self.whole_byte.is_none() {
+                self.drive_pins(chip);
+            }
         }
     }
 }
@@ -213,13 +271,18 @@ impl Peripheral for Spi {
     }
 
     fn alarm(&mut self, chip: &mut Context) {
-        let finished = self.shifter.edge(chip.is_high(self.wiring.miso)).is_some();
-        self.drive_pins(chip);
-        if finished {
-            self.complete(chip);
-            (self.is_clocking, self.shifter.edges) = (false, 0);
-        } else {
-            self.await_edge(chip);
+        if let Some(bus) = self.whole_byte {
+            self.clock_whole_byte(bus, chip);
+        } else if !self.make_edge(chip) {
+            return self.await_edges(1, chip);
+        }
+        self.complete(chip);
+        (self.is_clocking, self.shifter.edges) = (false, 0);
+    }
+
+    fn notice(&mut self, notice: Notice, chip: &mut Context) {
+        if notice == Notice::ObserversChanged && self.is(SPE | MSTR) {
+            self.find_private_bus(chip);
         }
     }
 

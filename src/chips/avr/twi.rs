@@ -2,8 +2,9 @@
 //!
 //! As in the hardware, bits move on the edges that `SCL` really makes, whoever drives it. A master only adds the
 //! timing, so clock stretching and arbitration follow. A floating line counts as high: diagrams omit the pull-ups.
+//! Where only parts would see a master's edges, they get each byte whole, at its end.
 
-use mokxi_circuit::Level;
+use mokxi_circuit::{I2cBus, Level};
 use mokxi_cpu::avr::Write;
 
 use super::interrupts::Vector;
@@ -88,6 +89,7 @@ enum Move {
     FinishStart,
     ReleaseClockToStop,
     Stop,
+    WholeByte(I2cBus),
 }
 
 pub(super) struct Twi {
@@ -148,7 +150,30 @@ impl Twi {
 
     fn after_half_period(&mut self, next_move: Move, chip: &mut Context) {
         self.next_move = next_move;
-        chip.set_alarm(chip.now + 8 + (u64::from(self.twbr) << (2 * self.prescaler)));
+        chip.set_alarm(chip.now + self.half_period());
+    }
+
+    fn half_period(&self) -> u64 {
+        8 + (u64::from(self.twbr) << (2 * self.prescaler))
+    }
+
+    fn private_bus(&self, chip: &Context) -> Option<I2cBus> {
+        let pins = [self.wiring.sda, self.wiring.scl];
+        let [sda, scl] = pins.map(|pin| chip.shared.ports.pin_id(pin));
+        chip.circuit.i2c_bus(sda, scl).filter(|_| self.clocks == 0 && !pins.iter().any(|&pin| chip.is_overheard(pin)))
+    }
+
+    fn clock_whole_byte(&mut self, bus: I2cBus, chip: &mut Context) {
+        let acknowledges = self.role == Role::MasterReceiving && self.twcr & TWEA != 0;
+        let sent = if self.is_sending() { self.twdr } else { 0xff };
+        chip.update_circuit();
+        let line = chip.circuit.clock_i2c(bus, u16::from(sent) << 1 | u16::from(!acknowledges));
+        (self.twdr, self.acknowledged) = ((line >> 1) as u8, line & 1 == 0);
+        if self.is_sending() && self.twdr != sent {
+            self.role = Role::Outvoted;
+        }
+        (self.next_move, self.pulls_sda) = (Move::None, false);
+        self.finish_byte(chip);
     }
 
     /// Sets `TWINT`, which holds `SCL` once that is low.
@@ -217,6 +242,9 @@ impl Twi {
         } else if self.twcr & TWSTA != 0 {
             self.pulls_sda = false;
             self.after_half_period(Move::ReleaseClockToStart, chip);
+        } else if let Some(bus) = self.private_bus(chip) {
+            self.next_move = Move::WholeByte(bus);
+            chip.set_alarm(chip.now + 18 * self.half_period());
         } else {
             self.put_bit();
             self.after_half_period(Move::ReleaseClock, chip);
@@ -360,6 +388,7 @@ impl Peripheral for Twi {
     fn alarm(&mut self, chip: &mut Context) {
         match self.next_move {
             Move::None => {}
+            Move::WholeByte(bus) => self.clock_whole_byte(bus, chip),
             Move::ReleaseClock | Move::ReleaseClockToStart | Move::ReleaseClockToStop => self.pulls_scl = false,
             Move::PullClock => self.pulls_scl = true,
             Move::Start => {
