@@ -5,6 +5,7 @@ mod args;
 mod console;
 mod github;
 mod narrator;
+mod output;
 mod parts;
 mod request;
 mod session;

@@ -2,9 +2,9 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
@@ -18,6 +18,7 @@ use crate::args::{self, Options, Reports};
 use crate::console::Console;
 use crate::github::{Files, Github, cannot_write};
 use crate::narrator::{Narrator, Steps};
+use crate::output::create;
 use crate::{request, wokwi};
 
 /// More would bury the verdict. The job summary lists them all.
@@ -38,7 +39,8 @@ pub fn run(arguments: &[OsString], options: &Options, caller: Caller) -> ExitCod
         Ok(request) => request,
         Err(mistake) => return refuse(mistake, arguments),
     };
-    let mut session = Session::start(arguments, &options.reports, narrator(options, &request, caller));
+    let mut session =
+        Session::start(arguments, &options.reports, request.named_files(), narrator(options, &request, caller));
     request.stream_serial = session.narrator.shows_serial() || session.serial_log.is_some();
 
     let interrupted = &request.interrupted;
@@ -72,7 +74,7 @@ fn narrator(options: &Options, request: &Request, caller: Caller) -> Box<dyn Nar
 /// Ends with a mistake that was found before anything could be loaded, and writes the reports that `arguments` name.
 pub fn refuse(mistake: Diagnostic, arguments: &[OsString]) -> ExitCode {
     let outcome = Outcome { setup_failure: Some(mistake.into()), ..Outcome::default() };
-    Session::start(arguments, &Reports::salvage(arguments), Box::<Steps>::default()).finish(outcome, 1)
+    Session::start(arguments, &Reports::salvage(arguments), Vec::new(), Box::<Steps>::default()).finish(outcome, 1)
 }
 
 struct Session {
@@ -81,20 +83,37 @@ struct Session {
     is_wokwi_cli: bool,
     warnings: usize,
     github: Option<Github>,
+    /// Files that the JUnit report must not replace.
+    in_use: Vec<PathBuf>,
     junit: Option<PathBuf>,
     serial_log: Option<(PathBuf, io::Result<File>)>,
 }
 
 impl Session {
-    fn start(arguments: &[OsString], reports: &Reports, narrator: Box<dyn Narrator>) -> Session {
+    fn start(
+        arguments: &[OsString],
+        reports: &Reports,
+        mut in_use: Vec<PathBuf>,
+        narrator: Box<dyn Narrator>,
+    ) -> Session {
         let github = env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true").then(Github::new);
         let mut console = Console::new(github.is_some());
         if let Some(github) = &github {
             console.complain(&github.stop_commands());
         }
-        let serial_log = args::path(&reports.serial_log_file).map(|path| (path.clone(), create(&path)));
+        let serial_log = args::path(&reports.serial_log_file).map(|path| (path.clone(), create(&path, &in_use)));
+        in_use.extend(args::path(&reports.serial_log_file));
         let is_wokwi_cli = wokwi::is_called(arguments);
-        Session { console, narrator, is_wokwi_cli, warnings: 0, github, junit: args::path(&reports.junit), serial_log }
+        Session {
+            console,
+            narrator,
+            is_wokwi_cli,
+            warnings: 0,
+            github,
+            in_use,
+            junit: args::path(&reports.junit),
+            serial_log,
+        }
     }
 
     fn follow(&mut self, progress: &Progress) {
@@ -117,7 +136,8 @@ impl Session {
         let mut report = Report::new(&outcome, timeout_exit_code);
         let serial_log = self.serial_log.map(|(path, log)| (path, log.map(drop)));
         let junit = self.junit.map(|path| {
-            let written = create(&path).and_then(|mut file| file.write_all(&mokxi_report::junit(&report)));
+            let written =
+                create(&path, &self.in_use).and_then(|mut file| file.write_all(&mokxi_report::junit(&report)));
             (path, written)
         });
         let [serial_log, junit] = [serial_log, junit].map(|file| {
@@ -139,9 +159,4 @@ impl Session {
         }
         ExitCode::from(if self.is_wokwi_cli { wokwi::exit_code(&report) } else { report.exit_code })
     }
-}
-
-fn create(path: &Path) -> io::Result<File> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    File::create(path)
 }

@@ -55,6 +55,14 @@ impl Request {
     }
 }
 
+impl Request {
+    /// The files that it names to be read.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let diagram = self.diagram_file.as_ref().map(|file| self.project.clone().unwrap_or_default().join(file));
+        self.scenarios.iter().chain(&self.firmware).chain(&self.elf).cloned().chain(diagram).collect()
+    }
+}
+
 /// Whose conventions a run keeps.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {

@@ -141,3 +141,19 @@ fn a_report_that_is_named_after_a_mistake_is_written() {
         assert_eq!(folder.xpath("junit.xml", "//error/@type"), "mistake");
     }
 }
+
+#[test]
+fn a_report_never_replaces_an_input_or_the_other_report() {
+    let blink = Folder::blink();
+    let blink = blink.with("wiring", include_str!("../../examples/blink/diagram.json"));
+    for file in ["mokxi.test.yaml", "blink.ino", "wokwi.toml", "diagram.json", "build/blink.hex", "./wiring"] {
+        let before = blink.read(file);
+        for flag in ["--junit", "--serial-log-file"] {
+            blink.mokxi(&format!("test --diagram-file wiring {flag} {file}")).exits(2).says("would be lost");
+        }
+        assert_eq!(blink.read(file), before);
+    }
+    blink.mokxi("test --bogus --junit blink.ino").exits(2).says("would be lost");
+    blink.mokxi("test --junit out --serial-log-file ./out").exits(2).says("would be lost");
+    assert!(blink.read("out").starts_with("Ready"));
+}
