@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::de::DeserializeOwned;
@@ -37,6 +38,9 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("keys and entries hold only numbers, text, bytes and lists")
 }
 
+const LONGEST_UNUSED: Duration = Duration::from_hours(30 * 24);
+const MOST_BYTES: u64 = 500_000_000;
+
 pub struct Cache {
     folder: PathBuf,
 }
@@ -49,6 +53,8 @@ impl Cache {
     /// An entry starts with the digest of its rest, so one that a power cut or a bad copy damaged is only a miss.
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         let entry = fs::read(self.path(key)).ok()?;
+        // The date says when it was last used. Another user's entry keeps its own.
+        fs::File::options().write(true).open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now())).ok();
         let (checksum, payload) = entry.split_first_chunk()?;
         (Digest::of_bytes(payload) == Digest(*checksum)).then(|| postcard::from_bytes(payload).ok())?
     }
@@ -66,6 +72,25 @@ impl Cache {
             Ok(())
         };
         write().map_err(Error::cannot("write to the cache folder", &self.folder))
+    }
+
+    /// Removes the entries that have lain unused too long, then the least recently used until the rest fit. A build
+    /// reads an entry whole, so this cannot harm one that runs at the same time.
+    pub fn prune(&self) {
+        let describe = |entry: fs::DirEntry| {
+            let metadata = entry.metadata().ok()?;
+            Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
+        };
+        let mut entries: Vec<_> =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect();
+        entries.sort();
+        let mut total = 0;
+        for (unused_for, size, path) in entries {
+            total += size;
+            if unused_for > LONGEST_UNUSED || total > MOST_BYTES {
+                fs::remove_file(path).ok();
+            }
+        }
     }
 
     fn path(&self, key: Digest) -> PathBuf {

@@ -27,12 +27,20 @@ pub fn subfolders(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(list(folder, 1)?.into_iter().filter(|path| path.is_dir()).collect())
 }
 
+pub fn read(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+    fs::read(&path).map_err(Error::cannot("read", path.as_ref()))
+}
+
+pub fn write(path: impl AsRef<Path>, contents: &[u8]) -> Result<(), Error> {
+    fs::write(&path, contents).map_err(Error::cannot("write", path.as_ref()))
+}
+
 /// A file's text with `\n` line ends. Unless a byte order mark names the encoding, the bytes stay as they are, so
 /// that a Latin-1 string reaches the firmware just as it does through Arduino's own tools.
 pub fn read_text(path: &Path) -> Result<Vec<u8>, Error> {
     static LINE_END: LazyLock<Regex> = LazyLock::new(|| Regex::new("\r\n?").unwrap());
 
-    let mut bytes = fs::read(path).map_err(Error::cannot("read", path))?;
+    let mut bytes = read(path)?;
     if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&bytes) {
         bytes = encoding.decode(&bytes).0.into_owned().into_bytes();
     }

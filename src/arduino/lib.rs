@@ -9,6 +9,7 @@ mod diagnostics;
 mod files;
 mod libraries;
 mod platform;
+mod precompiled;
 mod sketch;
 mod source;
 mod supply;
@@ -16,6 +17,7 @@ mod supply;
 mod tests;
 mod tools;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -32,9 +34,12 @@ pub fn build(sketch: &Sketch, fqbn: &str, cache: &Path) -> Result<Build, Error> 
 #[derive(Clone, Debug)]
 pub struct Build {
     pub elf: Vec<u8>,
+    /// What the platform's image recipes and hooks made, by what follows the sketch's name in the file's: `hex`, `bin`,
+    /// `uf2`, `merged.bin`, `bootloader.bin`, `partitions.bin`.
+    pub images: BTreeMap<String, Vec<u8>>,
     /// The platform's name, version and folder, for the log.
     pub platform: String,
-    /// False when everything came from the cache, and no tool was started.
+    /// False when everything came from the cache, and neither compiler nor linker was started.
     pub compiled: bool,
 }
 

@@ -10,7 +10,7 @@ use crate::{Error, files};
 pub struct Library {
     pub folder: PathBuf,
     pub include_folder: PathBuf,
-    properties: Properties,
+    pub properties: Properties,
 }
 
 impl Library {
@@ -47,15 +47,11 @@ impl Library {
     }
 
     pub fn sources(&self) -> Result<Vec<PathBuf>, Error> {
-        let sources = if self.include_folder == self.folder {
-            [sources_in(&self.folder, 1)?, sources_in(&self.folder.join("utility"), 1)?].concat()
+        if self.include_folder == self.folder {
+            Ok([sources_in(&self.folder, 1)?, sources_in(&self.folder.join("utility"), 1)?].concat())
         } else {
-            sources_in(&self.include_folder, usize::MAX)?
-        };
-        if self.properties.get("precompiled") == Some("true") {
-            return Err(Error::cannot("use", &self.folder)("precompiled libraries are not supported"));
+            sources_in(&self.include_folder, usize::MAX)
         }
-        Ok(sources)
     }
 
     /// Whether the library is linked as an archive, which leaves out the files that nothing refers to.

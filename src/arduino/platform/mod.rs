@@ -4,8 +4,10 @@ mod installation;
 mod properties;
 mod recipe;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use indexmap::IndexSet;
 pub use installation::Installation;
 pub use properties::Properties;
 
@@ -39,7 +41,8 @@ impl Fqbn<'_> {
 pub struct Board {
     pub properties: Properties,
     pub architecture: String,
-    pub platform_folder: PathBuf,
+    /// The board's own platform, then the one whose core it borrows.
+    pub platform_folders: Vec<PathBuf>,
     pub core_folder: PathBuf,
     pub variant_folder: Option<PathBuf>,
     /// The platform's name, version and folder.
@@ -54,54 +57,96 @@ impl Board {
             ))
         })?;
         let folder = installation.platform_folder(fqbn.vendor, fqbn.architecture)?;
-        let read = |name: &str| -> Result<Properties, Error> {
-            let mut properties = Properties::read(&folder.join(format!("{name}.txt")))?;
-            properties.merge(Properties::read_optional(&folder.join(format!("{name}.local.txt")))?);
-            Ok(properties)
-        };
+        let mut own = read_with_local(&folder, "platform")?;
+        let mut platform_description = describe(&own, &folder);
+        own.merge(board_properties(&read_with_local(&folder, "boards")?, &fqbn)?);
 
-        let mut properties = read("platform")?;
-        let title = ["name", "version"].map(|key| properties.get(key).unwrap_or_default()).join(" ");
-        let platform_description = format!("{} in {}", title.trim(), folder.display());
-        properties.merge(board_properties(&read("boards")?, &fqbn)?);
+        // A core or variant may be `vendor:name`, from that vendor's platform for the same architecture.
+        let locate = |key| -> Result<(PathBuf, String), Error> {
+            let name = own.expand_key(key)?.unwrap_or_default();
+            let Some((vendor, name)) = name.split_once(':') else { return Ok((folder.clone(), name)) };
+            Ok((installation.platform_folder(vendor, fqbn.architecture)?, name.into()))
+        };
+        let ((core_platform, core), (variant_platform, variant)) = (locate("build.core")?, locate("build.variant")?);
+        let core_folder = files::absolute(&core_platform.join("cores").join(core))?;
+        let variant_folder = (!variant.is_empty()).then(|| variant_platform.join("variants").join(variant));
+        let variant_folder = variant_folder.map(|folder| files::absolute(&folder)).transpose()?;
+
+        let platforms = Vec::from_iter(IndexSet::from([folder.as_path(), &core_platform, &variant_platform]));
+        let mut properties = Properties::default();
         properties.set_all([
-            ("_id", fqbn.board),
-            ("build.arch", &fqbn.architecture.to_uppercase()),
-            ("build.fqbn", fqbn_text),
-            ("build.library_discovery_phase", "0"),
-            ("ide_version", IDE_VERSION),
-            ("runtime.ide.version", IDE_VERSION),
-            ("runtime.os", properties::OS),
+            ("build.board", &*format!("{}_{}", fqbn.architecture, fqbn.board).to_uppercase()),
             ("software", "ARDUINO"),
         ]);
-        if properties.get("build.board").is_none() {
-            properties.set_all([("build.board", &*format!("{}_{}", fqbn.architecture, fqbn.board).to_uppercase())]);
+        for lender in platforms[1..].iter().rev() {
+            let lent = read_with_local(lender, "platform")?;
+            platform_description += &format!(", with {}", describe(&lent, lender));
+            properties.merge(lent);
         }
+        properties.merge(own);
+        set_predefined(&mut properties, &fqbn, fqbn_text);
 
-        let core = properties.expand_key("build.core")?.unwrap_or_default();
-        let variant = properties.expand_key("build.variant")?.filter(|variant| !variant.is_empty());
-        if let Some(feature) = unsupported_feature(&properties, [&core].into_iter().chain(&variant)) {
-            return Err(Error::Setup(format!("{fqbn_text} ({platform_description}) needs {feature}")));
+        let is_run_from_core =
+            properties.get("runtime.use_core_platform_path_for_runtime_platform_path") == Some("true");
+        let program = std::env::current_exe().unwrap_or_default();
+        for (key, path) in [
+            ("runtime.platform.path", if is_run_from_core { &*core_platform } else { &*folder }),
+            ("runtime.hardware.path", folder.parent().unwrap_or(&folder)),
+            ("runtime.ide.path", program.parent().unwrap_or(&folder)),
+            ("build.board.platform.path", &folder),
+            ("build.core.platform.path", &core_platform),
+            ("build.system.path", &core_platform.join("system")),
+            ("build.core.path", &core_folder),
+            ("build.variant.path", &variant_folder.clone().unwrap_or_default()),
+        ] {
+            properties.set_path(key, path)?;
         }
-        let core_folder = files::absolute(&folder.join("cores").join(core))?;
-        let variant_folder = variant.map(|name| files::absolute(&folder.join("variants").join(name))).transpose()?;
-
-        for key in ["runtime.platform.path", "build.board.platform.path", "build.core.platform.path"] {
-            properties.set_path(key, &folder)?;
-        }
-        properties.set_path("runtime.hardware.path", folder.parent().unwrap_or(&folder))?;
-        properties.set_path("build.system.path", &folder.join("system"))?;
-        properties.set_path("build.core.path", &core_folder)?;
-        properties.set_path("build.variant.path", &variant_folder.clone().unwrap_or_default())?;
-        installation.provide_tools(&mut properties, fqbn.vendor, &[&folder])?;
+        installation.provide_tools(&mut properties, fqbn.vendor, &platforms)?;
+        let mut platform_folders = vec![folder, core_platform];
+        platform_folders.dedup();
         Ok(Board {
             properties,
             architecture: fqbn.architecture.into(),
-            platform_folder: folder,
+            platform_folders,
             core_folder,
             variant_folder,
             platform_description,
         })
+    }
+}
+
+/// A platform that borrows its core needs no `platform.txt`.
+fn read_with_local(folder: &Path, name: &str) -> Result<Properties, Error> {
+    let mut properties = Properties::read_optional(&folder.join(format!("{name}.txt")))?;
+    properties.merge(Properties::read_optional(&folder.join(format!("{name}.local.txt")))?);
+    Ok(properties)
+}
+
+fn describe(platform: &Properties, folder: &Path) -> String {
+    let title = [platform.get("name").unwrap_or("the platform"), platform.get("version").unwrap_or_default()].join(" ");
+    format!("{} in {}", title.trim(), folder.display())
+}
+
+/// What Arduino's tools define, with the settings that arduino-cli has by default. The local time is UTC.
+fn set_predefined(properties: &mut Properties, fqbn: &Fqbn, fqbn_text: &str) {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().to_string();
+    properties.set_all([
+        ("_id", fqbn.board),
+        ("build.arch", &fqbn.architecture.to_uppercase()),
+        ("build.fqbn", fqbn_text),
+        ("build.library_discovery_phase", "0"),
+        ("extra.time.dst", "0"),
+        ("extra.time.local", &now),
+        ("extra.time.utc", &now),
+        ("extra.time.zone", "0"),
+        ("ide_version", IDE_VERSION),
+        ("runtime.ide.version", IDE_VERSION),
+        ("runtime.os", properties::OS),
+    ]);
+    for (key, setting) in [("compiler.warning_flags", "none"), ("compiler.optimization_flags", "release")] {
+        if let Some(flags) = properties.get(&format!("{key}.{setting}")).map(String::from) {
+            properties.set_all([(key, flags.as_str())]);
+        }
     }
 }
 
@@ -130,20 +175,4 @@ fn board_properties(boards: &Properties, fqbn: &Fqbn) -> Result<Properties, Erro
         board.merge(options.below(option));
     }
     Ok(board)
-}
-
-/// Leaving one of these out would quietly build other firmware than Arduino's tools do.
-fn unsupported_feature<'a>(
-    properties: &Properties,
-    mut parts: impl Iterator<Item = &'a String>,
-) -> Option<&'static str> {
-    // The other hooks run after the ELF file is complete.
-    let has_hook = |stage| properties.below("recipe.hooks").below(stage).values().any(|recipe| !recipe.is_empty());
-    if ["prebuild", "sketch", "libraries", "core", "linking"].into_iter().any(has_hook) {
-        Some("build hooks, which are not supported")
-    } else if parts.any(|part| part.contains(':')) {
-        Some("another platform's core or variant, which is not supported")
-    } else {
-        None
-    }
 }

@@ -41,10 +41,6 @@ impl Properties {
         self.text.get(key).map(String::as_str)
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &String> {
-        self.text.values()
-    }
-
     pub fn set_all<'a>(&mut self, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) {
         self.text.extend(pairs.into_iter().map(|(key, value)| (key.into(), value.into())));
     }
@@ -52,6 +48,13 @@ impl Properties {
     pub fn set_path(&mut self, key: &str, path: &Path) -> Result<(), Error> {
         self.paths.insert(key.into(), files::as_text(path)?);
         Ok(())
+    }
+
+    /// Adds one argument to a property's flags, whatever characters it holds.
+    pub fn append_argument(&mut self, key: &str, argument: &str) {
+        let reference = format!("{key}#{}", self.paths.len());
+        *self.text.entry(key.into()).or_default() += &format!(" {{{reference}}}");
+        self.paths.insert(reference, argument.into());
     }
 
     pub fn merge(&mut self, overrides: Properties) {
@@ -115,13 +118,16 @@ impl Properties {
         let words =
             recipe::split(&line).ok_or_else(|| Error::Setup(format!("the platform's {key} has an open quote")))?;
         let list = |key: &str| lists.iter().find(|(name, _)| *name == key).map(|&(_, list)| list);
-        let fill = |word| match recipe::sole_reference(word).and_then(list) {
+        let value = |key: &str| list(key).map(|list| list.join(" ")).or(self.paths.get(key).cloned());
+        let script = recipe::shell_script(&words);
+        let fill = |(index, &word): (usize, &&str)| match recipe::sole_reference(word).and_then(list) {
             Some(arguments) => arguments.to_vec(),
-            None => {
-                vec![recipe::fill(word, |key| list(key).map(|list| list.join(" ")).or(self.paths.get(key).cloned()))]
+            None if script == Some(index) => {
+                vec![recipe::fill_script(word, |key| list(key).map(Vec::from).or(value(key).map(|path| vec![path])))]
             }
+            None => vec![recipe::fill(word, value)],
         };
-        let command: Vec<String> = words.into_iter().flat_map(fill).collect();
+        let command: Vec<String> = words.iter().enumerate().flat_map(fill).filter(|word| !word.is_empty()).collect();
         if command.is_empty() { Err(missing()) } else { Ok(command) }
     }
 

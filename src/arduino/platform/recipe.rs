@@ -11,6 +11,42 @@ pub fn fill(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
     REFERENCE.replace_all(text, |found: &Captures| value_of(&found[1]).unwrap_or_else(|| found[0].into())).into_owned()
 }
 
+/// Which of the words is a script, as in `bash -c "…"`.
+pub fn shell_script(words: &[&str]) -> Option<usize> {
+    let is_shell = |word: &str| matches!(word.rsplit('/').next(), Some("sh" | "bash" | "dash" | "zsh"));
+    words.array_windows().position(|&[program, option]| is_shell(program) && option == "-c").map(|at| at + 2)
+}
+
+/// [`fill`] for a shell's script. Each value is quoted to suit its place, so that a path stays a path.
+pub fn fill_script(script: &str, words_of: impl Fn(&str) -> Option<Vec<String>>) -> String {
+    let replace = |found: &Captures| {
+        let Some(words) = words_of(&found[1]) else { return found[0].to_owned() };
+        let open_quote = open_quote(&script[..found.get_match().start()]);
+        let is_plain = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c));
+        let quote = |word: &String| match open_quote {
+            _ if is_plain(word) => word.clone(),
+            Some('"') => ['\\', '"', '$', '`'].iter().fold(word.clone(), |word, c| word.replace(*c, &format!("\\{c}"))),
+            Some(_) => word.replace('\'', r"'\''"),
+            None => format!("'{}'", word.replace('\'', r"'\''")),
+        };
+        words.iter().map(quote).collect::<Vec<_>>().join(" ")
+    };
+    REFERENCE.replace_all(script, replace).into_owned()
+}
+
+fn open_quote(script: &str) -> Option<char> {
+    let (mut characters, mut open) = (script.chars(), None);
+    while let Some(character) = characters.next() {
+        match (character, open) {
+            ('\\', None | Some('"')) => drop(characters.next()),
+            ('"' | '\'', None) => open = Some(character),
+            _ if open == Some(character) => open = None,
+            _ => {}
+        }
+    }
+    open
+}
+
 pub fn references(text: &str) -> impl Iterator<Item = &str> {
     REFERENCE.captures_iter(text).map(|found| found.extract::<1>().1[0])
 }

@@ -132,5 +132,10 @@ fn token_at<'a>(tokens: &'a [Token<'a>], place: &Place) -> Option<&'a Token<'a>>
 }
 
 fn line_directive(line: u32, path: &str) -> Vec<u8> {
-    format!("#line {line} \"{}\"\n", path.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n")).into_bytes()
+    format!("#line {line} \"{}\"\n", escaped(path)).into_bytes()
+}
+
+/// A path as it stands between the quotes of a `#line`.
+pub fn escaped(path: &str) -> String {
+    path.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n")
 }

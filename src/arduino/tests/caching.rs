@@ -4,7 +4,7 @@ use super::*;
 use crate::files;
 
 #[test]
-fn an_unchanged_sketch_starts_no_tool_even_after_a_fresh_checkout() {
+fn an_unchanged_sketch_starts_no_compiler_even_after_a_fresh_checkout() {
     let workshop = Workshop::printing("#include <Wire.h>\n#include \"text.h\"", &[("app/text.h", &message("same"))]);
     let first = workshop.build();
     workshop.write("app/text.h", message("same"));
@@ -137,6 +137,8 @@ fn builds_can_share_a_cache_at_the_same_time() {
             scope.spawn(|| workshop.assert_flash_has("shared"));
         }
     });
+    // This one may have to link one job's objects with another's.
+    workshop.assert_flash_has("shared");
     assert!(!workshop.assert_flash_has("shared").compiled);
 }
 

@@ -88,10 +88,11 @@ fn a_header_saved_during_a_build_does_not_poison_the_cache() {
 }
 
 #[test]
-fn what_cannot_be_built_faithfully_is_refused() {
+fn a_missing_tool_is_named() {
     for (local, expected) in [
         ("compiler.path=/nowhere/", "/nowhere/avr-g++ is not installed"),
-        ("recipe.hooks.prebuild.1.pattern=true", "needs build hooks"),
+        ("recipe.hooks.prebuild.1.pattern=no-such-python x", "no-such-python is not installed"),
+        ("recipe.hooks.prebuild.1.pattern=sh -c \"no-such-python x\"", "no-such-python: not found"),
     ] {
         let message = with_managed_platform(local).setup_error(UNO);
         assert!(message.contains(expected), "{message}");

@@ -1,14 +1,11 @@
-//! Starting a tool, and naming a run of it in the cache.
+//! Starting a tool.
 
-use std::fs;
-use std::io::{Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Output};
 use std::sync::atomic::Ordering;
-use std::time::SystemTime;
 
-use super::Tools;
-use crate::cache::Digest;
+use super::{Tools, response_file};
 use crate::{Error, diagnostics, files};
 
 /// Variables that would let the host's own C set-up into the firmware, or send files elsewhere.
@@ -23,6 +20,9 @@ const HOST_VARIABLES: &[&str] = &[
     "SUNPRO_DEPENDENCIES",
 ];
 
+/// Windows allows a command 32,767 characters.
+const LONGEST_COMMAND: usize = 30_000;
+
 #[derive(Clone)]
 pub struct Command {
     pub program: PathBuf,
@@ -36,12 +36,16 @@ impl Command {
         self.arguments.extend(arguments.iter().map(|&argument| argument.into()));
         self
     }
-}
 
-/// Programs are too large to hash on every run, and are replaced rather than edited.
-fn stamp(program: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = fs::metadata(program).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+    pub fn has(&self, argument: &str) -> bool {
+        self.arguments.iter().any(|given| given == argument)
+    }
+
+    /// Whether the program is a compiler's driver, which understands the flags that we add.
+    pub fn is_compiler(&self) -> bool {
+        let name = files::name(&self.program);
+        matches!(name.trim_end_matches(".exe").rsplit('-').next(), Some("gcc" | "g++" | "cc" | "c++"))
+    }
 }
 
 impl Tools {
@@ -49,55 +53,18 @@ impl Tools {
         let mut arguments = self.properties.command(recipe, lists)?;
         let name = arguments.remove(0);
         let program = which::which(&name).map_err(|_| {
-            Error::Setup(format!(
-                "the platform's tool {name} is not installed; install the platform again with arduino-cli or the Arduino \
-                 IDE, or for AVR boards on Debian and Ubuntu run `sudo apt-get install gcc-avr avr-libc`"
-            ))
+            let advice = match Path::new(&name).components().count() {
+                _ if name.contains("avr-") => "on Debian and Ubuntu run `sudo apt-get install gcc-avr avr-libc`",
+                1 => "install it, and put it on the PATH",
+                _ => "install the platform again",
+            };
+            Error::Setup(format!("the platform's tool {name} is not installed; {advice}"))
         })?;
         Ok(Command { program, arguments, working_folder: self.scratch.path().into(), input: Vec::new() })
     }
 
-    pub(super) fn scratch_file(&self, name: &str) -> Result<String, Error> {
-        files::as_text(&self.scratch.path().join(name))
-    }
-
-    /// Covers the program, its arguments and input, and the files that the arguments name.
-    pub(super) fn key(&self, command: &Command) -> Digest {
-        let scratch = self.scratch.path().to_string_lossy();
-        let places = [command.program.to_string_lossy(), command.working_folder.to_string_lossy()];
-        let words = places.iter().map(|place| &**place).chain(command.arguments.iter().map(String::as_str));
-        let words: Vec<String> = words.map(|word| word.replace(&*scratch, "{build.path}")).collect();
-        let named_files: Vec<Option<Digest>> = (words[places.len()..].iter())
-            .flat_map(|argument| argument.split([',', '=']))
-            .map(|part| part.trim_start_matches('@').trim_start_matches("-T"))
-            .filter(|path| Path::new(path).is_absolute())
-            .map(|path| self.observer.digest(path))
-            .collect();
-        let programs = (stamp(&command.program), self.compiler_stages);
-        Digest::of(&(programs, &words, named_files, Digest::of_bytes(&command.input)))
-    }
-
-    pub(super) fn identify_compiler_stages(&self) -> Result<Digest, Error> {
-        let compiler = Command { arguments: Vec::new(), ..self.command("recipe.cpp.o.pattern", &[])? };
-        let key = self.key(&compiler);
-        let stages: Vec<String> = match self.cache.get(key) {
-            Some(stages) => stages,
-            None => {
-                let find = |stage| {
-                    let output = self.start(&compiler.clone().with(&[&format!("-print-prog-name={stage}")]))?;
-                    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
-                };
-                let stages = ["cc1", "cc1plus", "lto1", "as", "ld"].into_iter().map(find).collect::<Result<_, _>>()?;
-                self.cache.put(key, &stages)?;
-                stages
-            }
-        };
-        Ok(Digest::of(&stages.iter().map(|stage| stamp(&which::which(stage).ok()?)).collect::<Vec<_>>()))
-    }
-
-    /// Runs a command to its end, whatever its exit code.
+    /// Runs any program to its end, whatever its exit code.
     pub(super) fn start(&self, command: &Command) -> Result<Output, Error> {
-        self.started_any.store(true, Ordering::Relaxed);
         let run = || {
             // A file, since a pipe would need a thread to feed it while the output is read.
             let mut input = tempfile::tempfile_in(&self.scratch)?;
@@ -117,11 +84,26 @@ impl Tools {
         Ok(output)
     }
 
-    /// Runs a command that must succeed, and returns what it printed.
-    pub(super) fn run(&self, command: &Command) -> Result<String, Error> {
-        let output = self.start(command)?;
+    /// [`Tools::start`] for the compiler, the archiver and the linker.
+    pub(super) fn start_compiler(&self, command: &Command) -> Result<Output, Error> {
+        self.compiled.store(true, Ordering::Relaxed);
+        if command.arguments.iter().map(|argument| argument.len() + 3).sum::<usize>() < LONGEST_COMMAND {
+            return self.start(command);
+        }
+        let write = || -> io::Result<_> {
+            let mut file = tempfile::NamedTempFile::new_in(&self.scratch)?;
+            file.write_all(response_file::join(&command.arguments).as_bytes())?;
+            Ok(file.into_temp_path())
+        };
+        let file = write().map_err(Error::cannot("write to", self.scratch.path()))?;
+        self.start(&Command { arguments: vec![format!("@{}", files::as_text(&file)?)], ..command.clone() })
+    }
+
+    /// [`Tools::start_compiler`] for a command that must succeed. Returns what it printed.
+    pub(super) fn run_compiler(&self, command: &Command) -> Result<String, Error> {
+        let output = self.start_compiler(command)?;
         if !output.status.success() {
-            let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+            let messages = self.moves().in_messages(&String::from_utf8_lossy(&output.stderr));
             return Err(diagnostics::compile_error(messages, &self.sketch_folder));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -8,63 +8,87 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::inputs::Inputs;
-use super::{Tools, Unit};
+use super::command::Command;
+use super::inputs::{Inputs, Places};
+use super::roots::{Pins, Roots};
+use super::{Role, Tools, Unit};
 use crate::source::{Include, Marker, Move, lexer};
 use crate::{Error, diagnostics};
 
+/// `-dI` keeps each `#include` in the output, and `-v` lists the folders that are searched.
+const TRACING: &[&str] = &["-E", "-dI", "-Wp,-v"];
+
+/// With these, a macro that reads the clock shows in the output as itself.
+const STOPPED_CLOCK: &[&str] =
+    &["-Wno-builtin-macro-redefined", "-D__DATE__=__DATE__", "-D__TIME__=__TIME__", "-D__TIMESTAMP__=__TIMESTAMP__"];
+
+static CLOCK: LazyLock<Regex> = LazyLock::new(|| Regex::new("__(?:DATE|TIME|TIMESTAMP)__").unwrap());
+
+static READ_BY_ASSEMBLER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?-u)\.\s*(?i:incbin\b|include\s*\\?")"#).unwrap());
+
+/// The paths in it are portable.
 #[derive(Serialize, Deserialize)]
-pub struct Scan {
+pub(super) struct Scan {
     /// The files that were read, and every place where a new file would be read instead. `None` if the result depends
-    /// on more than that, such as the time.
-    pub(super) inputs: Option<Inputs>,
-    /// Kept only for the tabs.
+    /// on files that cannot be told.
+    pub inputs: Option<Inputs>,
+    pub pins: Pins,
+    pub reads_clock: bool,
+    /// The files that the code comes from, as the compiler names them.
+    pub sources: BTreeSet<String>,
     #[serde(with = "serde_bytes")]
-    pub preprocessed: Vec<u8>,
+    pub tabs_with_prototypes: Vec<u8>,
     /// The compiler's messages, if it failed.
     failure: Option<String>,
 }
 
 impl Scan {
-    pub fn missing_header(&self) -> Option<&str> {
+    fn missing_header(&self) -> Option<&str> {
         let mut fatal_errors = self.failure.as_ref()?.lines().filter_map(|line| line.split_once(": fatal error: "));
         fatal_errors.find_map(|(_, message)| message.strip_suffix(": No such file or directory"))
-    }
-
-    pub(super) fn check(&self, sketch_folder: &Path) -> Result<(), Error> {
-        let Some(messages) = &self.failure else { return Ok(()) };
-        let mut error = diagnostics::compile_error(messages.clone(), sketch_folder);
-        if let Error::Compile { diagnostics, .. } = &mut error
-            && let Some(fatal) = diagnostics.last_mut().filter(|_| self.missing_header().is_some())
-        {
-            fatal.message += " (if it belongs to a library, put that in the sketch's `libraries` folder)";
-        }
-        Err(error)
     }
 }
 
 impl Tools {
-    /// Uses the unit's own compile recipe rather than `recipe.preproc.macros`, which reads C as C++ and so may take
-    /// other branches and other headers than the compiler will.
-    pub fn scan(&self, unit: &Unit, includes: &[PathBuf]) -> Result<Scan, Error> {
-        // -dI keeps each #include in the output, and -v lists the folders that are searched.
-        let mut command = self.compile_command(unit, includes, "-")?.with(&["-E", "-dI", "-Wp,-v"]);
-        command.arguments.retain(|argument| !matches!(argument.as_str(), "-MMD" | "-MD" | "-MP"));
+    /// The first header that a unit includes in vain.
+    pub fn missing_header(&self, unit: &Unit, includes: &[PathBuf]) -> Result<Option<String>, Error> {
+        let command = self.compile_command(unit, includes, true)?;
+        let scan = self.scan(&command, &self.output_path(&unit.object)?, &unit.role)?;
+        Ok(scan.missing_header().map(|header| self.roots.present(header)))
+    }
+
+    /// Uses the compile command itself rather than `recipe.preproc.macros`, which reads C as C++ and so may take other
+    /// branches and other headers than the compiler will.
+    pub(super) fn scan(&self, compile: &Command, output: &str, role: &Role) -> Result<Scan, Error> {
+        let mut command = compile.clone().with(TRACING).with(STOPPED_CLOCK);
+        command.arguments.retain(|argument| !matches!(argument.as_str(), "-MMD" | "-MD" | "-MP" | "-P"));
+        command.arguments.iter_mut().filter(|argument| *argument == output).for_each(|argument| *argument = "-".into());
         let key = self.key(&command);
-        let is_current = |scan: &Scan| scan.inputs.as_ref().is_some_and(|inputs| self.observer.matches(inputs));
+        let is_current = |scan: &Scan| {
+            self.roots.are_where(&scan.pins) && scan.inputs.as_ref().is_some_and(|inputs| self.observer.matches(inputs))
+        };
         if let Some(scan) = self.cache.get(key).filter(is_current) {
             return Ok(scan);
         }
 
-        let output = self.start(&command)?;
+        let output = self.start_compiler(&command)?;
         let stderr = String::from_utf8_lossy(&output.stderr).replace("\r\n", "\n");
         let (search_list, messages) = stderr.split_once("End of search list.\n").unwrap_or(("", &stderr));
-        let mut lookups = Lookups::new(search_list, &command.working_folder);
-        lookups.follow(&unit.path, &output.stdout);
+        let mut trace = Trace::new(search_list, &command, &output.stdout);
+        let places = trace.places(&self.roots);
         let scan = Scan {
-            inputs: lookups.into_paths(unit).map(|paths| self.observer.observe(paths)),
-            preprocessed: if unit.text.is_some() { output.stdout } else { Vec::new() },
-            failure: (!output.status.success()).then(|| messages.into()),
+            inputs: places.map(|places| self.observer.observe(places)),
+            pins: self.roots.pins(&trace.code),
+            reads_clock: CLOCK.is_match(&trace.code),
+            sources: trace.sources.iter().map(|name| self.roots.portable(name)).collect(),
+            tabs_with_prototypes: match role {
+                Role::Tabs(tabs) if output.status.success() => {
+                    self.roots.portable_tabs(&tabs.with_prototypes(&output.stdout))
+                }
+                _ => Vec::new(),
+            },
+            failure: (!output.status.success()).then(|| self.roots.portable(messages)),
         };
         scan.inputs.iter().for_each(|inputs| self.observer.recheck(inputs));
         // A missing header is a normal step in finding libraries. Other failures may be the machine's.
@@ -73,84 +97,120 @@ impl Tools {
         }
         Ok(scan)
     }
+
+    pub(super) fn check(&self, scan: &Scan) -> Result<(), Error> {
+        let Some(messages) = &scan.failure else { return Ok(()) };
+        let mut error = diagnostics::compile_error(self.roots.present(messages), &self.sketch_folder);
+        if let Error::Compile { diagnostics, .. } = &mut error
+            && let Some(fatal) = diagnostics.last_mut().filter(|_| scan.missing_header().is_some())
+        {
+            fatal.message += " (if it belongs to a library, put that in the sketch's `libraries` folder)";
+        }
+        Err(error)
+    }
 }
 
-/// Where the preprocessor looked, or could have.
-struct Lookups<'a> {
-    working_folder: &'a Path,
+/// What the preprocessor's output tells of where it looked, or could have.
+struct Trace<'a> {
+    command: &'a Command,
     search_folders: Vec<PathBuf>,
+    /// The output without its line markers.
+    code: Vec<u8>,
+    sources: BTreeSet<String>,
     read: BTreeSet<PathBuf>,
-    candidates: BTreeSet<PathBuf>,
+    headers: BTreeSet<String>,
+    /// Where a header would be if it were beside the file that asks for it.
+    neighbours: BTreeSet<PathBuf>,
 }
 
-impl<'a> Lookups<'a> {
-    fn new(search_list: &str, working_folder: &'a Path) -> Lookups<'a> {
+impl<'a> Trace<'a> {
+    fn new(search_list: &str, command: &'a Command, preprocessed: &[u8]) -> Trace<'a> {
         let folder = |line: &str| {
             let not_yet_there = || line.strip_prefix("ignoring nonexistent directory \"")?.strip_suffix('"');
-            Some(working_folder.join(line.strip_prefix(' ').or_else(not_yet_there)?))
+            Some(command.working_folder.join(line.strip_prefix(' ').or_else(not_yet_there)?))
         };
-        let search_folders = search_list.lines().filter_map(folder).collect();
-        Lookups { working_folder, search_folders, read: BTreeSet::new(), candidates: BTreeSet::new() }
+        let mut trace = Trace {
+            command,
+            search_folders: search_list.lines().filter_map(folder).collect(),
+            code: Vec::new(),
+            sources: BTreeSet::new(),
+            read: BTreeSet::new(),
+            headers: BTreeSet::new(),
+            neighbours: BTreeSet::new(),
+        };
+        trace.follow(preprocessed);
+        trace
     }
 
-    fn follow(&mut self, source: &Path, preprocessed: &[u8]) {
-        let mut open_headers = Vec::new();
-        for line in preprocessed.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"#")) {
-            if let Some(include) = Include::parse(line) {
-                let includer = open_headers.last().map_or(source, PathBuf::as_path);
-                self.look_for(&include.name, includer.parent().filter(|_| include.is_quoted));
-            }
-            match Marker::parse(line) {
-                Some(Marker { movement: Some(Move::IntoHeader), file, .. }) => {
-                    let header = self.working_folder.join(file);
-                    self.read.insert(header.clone());
-                    open_headers.push(header);
+    fn follow(&mut self, preprocessed: &[u8]) {
+        let mut open_files: Vec<PathBuf> = Vec::new();
+        for line in preprocessed.split_inclusive(|&byte| byte == b'\n') {
+            let is_directive = line.starts_with(b"#");
+            let Some(Marker { file, movement, .. }) = is_directive.then(|| Marker::parse(line)).flatten() else {
+                self.code.extend(line);
+                if let Some(include) = is_directive.then(|| Include::parse(line)).flatten() {
+                    let beside = open_files.last().and_then(|file| file.parent()).filter(|_| include.is_quoted);
+                    self.neighbours.extend(beside.map(|folder| folder.join(&include.name)));
+                    self.headers.insert(include.name);
                 }
-                Some(Marker { movement: Some(Move::OutOfHeader), .. }) => drop(open_headers.pop()),
-                _ => {}
+                continue;
+            };
+            // The first marker names the source file itself.
+            if open_files.is_empty() || movement == Some(Move::IntoHeader) {
+                let path = self.command.working_folder.join(&file);
+                self.read.extend((!is_pseudo_file(&file)).then(|| path.clone()));
+                open_files.push(path);
+            } else if movement == Some(Move::OutOfHeader) {
+                open_files.pop();
             }
+            self.sources.extend((!is_pseudo_file(&file)).then_some(file));
         }
-    }
-
-    fn look_for<'b>(&mut self, header: &str, nearby: impl IntoIterator<Item = &'b Path>) {
-        self.candidates.extend(nearby.into_iter().map(|folder| folder.join(header)));
-        self.candidates.extend(self.search_folders.iter().map(|folder| folder.join(header)));
     }
 
     /// `None` if some input cannot be told from the source.
-    fn into_paths(mut self, unit: &Unit) -> Option<Vec<String>> {
-        if self.search_folders.is_empty() {
+    fn places(&mut self, roots: &Roots) -> Option<Places> {
+        if self.search_folders.is_empty() || self.sources.is_empty() || READ_BY_ASSEMBLER.is_match(&self.code) {
             return None;
         }
-        let mut tested = Vec::new();
-        match &unit.text {
-            Some(text) => tested.extend(headers_tested_for(text)?),
-            None => drop(self.read.insert(unit.path.clone())),
-        }
-        let read = std::mem::take(&mut self.read);
-        for file in &read {
+        let mut tested = headers_tested_for(&self.command.input)?;
+        for file in &self.read {
             tested.extend(headers_tested_for(&fs::read(file).ok()?)?);
         }
         // The test may be in a macro, which looks beside whichever file uses it.
-        for header in tested {
-            self.look_for(&header, read.iter().chain([&unit.path]).filter_map(|file| file.parent()));
+        let tabs_folder = (!self.command.input.is_empty()).then_some(self.command.working_folder.as_path());
+        let folders: BTreeSet<&Path> = self.read.iter().filter_map(|file| file.parent()).chain(tabs_folder).collect();
+        for (header, is_quoted) in tested {
+            self.neighbours.extend(folders.iter().filter(|_| is_quoted).map(|folder| folder.join(&header)));
+            self.headers.insert(header);
         }
-        read.into_iter().chain(self.candidates).map(|path| path.into_os_string().into_string().ok()).collect()
+        let portable = |path: &PathBuf| Some(roots.portable(path.to_str()?));
+        Some(Places {
+            files: self.read.iter().chain(&self.neighbours).map(portable).collect::<Option<_>>()?,
+            headers: self.headers.clone(),
+            folders: self.search_folders.iter().map(portable).collect::<Option<_>>()?,
+        })
     }
 }
 
-/// The headers in a file's `__has_include` tests, which leave no trace in the preprocessor's output. `None` if the file
-/// uses something that cannot be followed: a computed test, the clock, or a file that the assembler reads.
-fn headers_tested_for(text: &[u8]) -> Option<Vec<String>> {
-    static UNTRACED: LazyLock<Regex> = LazyLock::new(|| {
-        let test = r#"__has_include\w*\s*\((?:\s*[<"]([^>"]+))?"#;
-        Regex::new(&format!(r#"(?-u){test}|__(?:DATE|TIME|TIMESTAMP)__|\.\s*(?i:incbin\b|include\s*\\?")"#)).unwrap()
-    });
+/// Such as `<stdin>` and `<command-line>`, or the working folder, which ends in two slashes.
+fn is_pseudo_file(name: &str) -> bool {
+    name.starts_with('<') || name.ends_with("//")
+}
 
-    if !UNTRACED.is_match(text) {
+/// The headers in a file's `__has_include` tests, which leave no trace in the preprocessor's output, and whether each
+/// is in quotes. `None` if a macro gives a name.
+fn headers_tested_for(text: &[u8]) -> Option<Vec<(String, bool)>> {
+    static TEST: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?-u)__has_include\w*\s*\((?:\s*([<"])([^>"]+))?"#).unwrap());
+    // C libraries define a stand-in for compilers that lack the test.
+    static STAND_IN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)^#\s*define\s+__has_include").unwrap());
+
+    if !TEST.is_match(text) {
         return Some(Vec::new());
     }
-    let without_comments = lexer::tokens(text).map(|token| token.text).collect::<Vec<_>>().join(&b' ');
-    let header = |found: regex::bytes::Captures| String::from_utf8(found.get(1)?.as_bytes().into()).ok();
-    UNTRACED.captures_iter(&without_comments).map(header).collect()
+    let code = lexer::tokens(text).map(|token| token.text).filter(|text| !STAND_IN.is_match(text));
+    let header = |found: regex::bytes::Captures| {
+        Some((String::from_utf8(found.get(2)?.as_bytes().into()).ok()?, &found[1] == b"\""))
+    };
+    TEST.captures_iter(&code.collect::<Vec<_>>().join(&b' ')).map(header).collect()
 }
