@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use mokxi_project::{Diagnostic, Project, is_present};
-use mokxi_runner::{DEFAULT_SCENARIOS, Manner, Request, find_scenarios};
+use mokxi_runner::{DEFAULT_SCENARIOS, Manner, Request, each_once, find_scenarios};
 use mokxi_scenario::parse_timeout;
 use mokxi_sim::Engine;
 
@@ -64,24 +64,31 @@ fn project_and_scenarios(options: &Options, caller: Caller) -> Result<(Option<Pa
     }
     // Wokwi runs a scenario in the working directory's project, wherever the file is kept.
     let project = projects.into_iter().next().or_else(|| (caller == Caller::WokwiCli).then(|| ".".into()));
-    let scenarios = if !names.is_empty() {
-        find_scenarios(&names, project.as_deref())?
-    } else if matches!(caller, Caller::Test | Caller::Action) {
-        default_scenario(Project::folder_of(project.as_deref().unwrap_or("".as_ref()))?, caller)?.into_iter().collect()
-    } else {
-        Vec::new()
+    if !names.is_empty() {
+        let scenarios = find_scenarios(&names, project.as_deref())?;
+        return Ok((project, scenarios));
+    }
+    let path = project.as_deref().unwrap_or("".as_ref());
+    let own = if caller == Caller::WokwiCli { None } else { Project::own_scenario(path)? };
+    let usual = match caller {
+        Caller::Test | Caller::Action => {
+            default_scenario(Project::folder_of(path)?, caller == Caller::Test && own.is_none())?
+        }
+        Caller::Run | Caller::WokwiCli => None,
     };
-    Ok((project, scenarios))
+    // The project's own scenario runs that project, wherever the file is kept.
+    let project = project.or_else(|| own.is_some().then(|| ".".into()));
+    Ok((project, each_once(own.into_iter().chain(usual).collect())))
 }
 
-fn default_scenario(folder: &Path, caller: Caller) -> Result<Option<PathBuf>, Diagnostic> {
+fn default_scenario(folder: &Path, is_needed: bool) -> Result<Option<PathBuf>, Diagnostic> {
     let [usual, other] = DEFAULT_SCENARIOS.map(|name| folder.join(name));
     match (is_present(&usual), is_present(&other)) {
         (true, true) => Err(Diagnostic::new(format!("both {} and {} exist", usual.display(), other.display()))
             .help("keep one, or choose with `--scenario FILE`")),
         (true, false) => Ok(Some(usual)),
         (false, true) => Ok(Some(other)),
-        (false, false) if caller == Caller::Action => Ok(None),
+        (false, false) if !is_needed => Ok(None),
         (false, false) => Err(Diagnostic::new(format!("{} does not exist", usual.display()))
             .help("name a scenario with `--scenario FILE`, or check for a line with `mokxi run --expect-serial`")),
     }

@@ -7,6 +7,7 @@ pub mod reference;
 mod tests;
 mod values;
 
+mod breadboard;
 mod led;
 mod potentiometer;
 mod pushbutton;
@@ -20,6 +21,10 @@ pub use values::{Values, either};
 
 #[rustfmt::skip]
 pub static PARTS: &[&PartType] = &[
+    &breadboard::FULL,
+    &breadboard::HALF,
+    &breadboard::JUNCTION,
+    &breadboard::MINI,
     &led::PART,
     &potentiometer::PART,
     &pushbutton::PART,

@@ -23,6 +23,9 @@ A value outside its range exits 2. `true` and `false` may stand for 1 and 0. Ohm
 pins, for software serial at 115200 baud.
 ";
 
+/// A strip of five holes has this many.
+const HOLE_NAMES: usize = 10;
+
 pub const HEADING: [&str; 5] = ["Name", "Is", "Values", "Default", "Meaning"];
 
 pub fn page() -> String {
@@ -49,7 +52,8 @@ pub fn by_title() -> Vec<&'static PartType> {
 pub fn facts(part: &PartType) -> Vec<String> {
     let mut facts = vec![format!("Type: {}", either(part.type_names))];
     let mut conditions = Vec::new();
-    for pin in part.pins {
+    // The description of a breadboard tells of its hundreds of holes.
+    for pin in part.pins.iter().filter(|pin| pin.names.len() < HOLE_NAMES) {
         if !conditions.contains(&pin.condition) {
             conditions.push(pin.condition);
         }

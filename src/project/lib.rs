@@ -2,19 +2,27 @@
 //!
 //! YAML, JSON and TOML all become a tree of [`Node`]s, each of which knows its [`Place`] in the file.
 
+mod config;
 mod diagnostic;
 mod diagram;
 mod json;
+mod link;
+mod mokxi;
 mod node;
 mod project;
+mod seating;
+mod sketch;
 mod source;
 mod syntax;
 mod toml;
+mod velxio;
 mod wokwi;
 mod yaml;
 
 pub use diagnostic::{Diagnostic, nearest_name};
 pub use diagram::{Diagram, DiagramFile, Part, PinName, Wire};
+pub use link::WokwiLink;
 pub use node::Node;
 pub use project::{NamedFile, Project, is_present};
+pub use sketch::EmbeddedSketch;
 pub use source::{Place, Source};

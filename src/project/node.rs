@@ -79,6 +79,34 @@ impl Node {
         Ok(self.get(&[key])?.filter(|value| !value.is_blank()))
     }
 
+    /// The list under a key, which may be left out.
+    pub(crate) fn items(&self, key: &str) -> Result<&[Node], Diagnostic> {
+        self.setting(key)?.map_or(Ok(&[]), Node::list)
+    }
+
+    /// The text under a key, or none if anything else is there.
+    pub(crate) fn text_at(&self, key: &str) -> Option<&str> {
+        self.setting(key).ok()??.as_text()
+    }
+
+    pub(crate) fn number_at(&self, key: &str) -> Option<f64> {
+        self.text_at(key)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    pub(crate) fn require_version_1(&self, of: &str) -> Result<(), Diagnostic> {
+        let other = self.setting("version")?.filter(|version| !version.is_one_of(&["1", "1.0"]));
+        other.map_or(Ok(()), |version| Err(version.mistake(format!("only version 1 of {of} is known"))))
+    }
+
+    pub(crate) fn warn_of_unknown_keys(
+        &self,
+        valid: &[&str],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        warnings.extend(self.unknown_keys(valid)?.map(|key| key.unknown("key", valid)));
+        Ok(())
+    }
+
     pub fn require(&self, spellings: &[&str]) -> Result<&Node, Diagnostic> {
         self.get(spellings)?.ok_or_else(|| self.mistake(format!("`{}` is missing", spellings[0])))
     }

@@ -26,8 +26,13 @@ impl Source {
 
     /// Reads UTF-8, or whatever a byte-order mark names, with any kind of line end.
     pub fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
+        Source::read_as(path, path)
+    }
+
+    /// Reads a copy of the file that messages call `path`.
+    pub(crate) fn read_as(copy: &Path, path: &Path) -> Result<Arc<Source>, Diagnostic> {
         let mut bytes = Vec::new();
-        File::open(path)
+        File::open(copy)
             .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
         if bytes.len() > MAX_FILE_BYTES {
@@ -36,7 +41,7 @@ impl Source {
         Ok(Source::new(path, encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n")))
     }
 
-    pub(crate) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.text
     }
 
@@ -69,6 +74,11 @@ pub struct Place {
 impl Place {
     pub fn path(&self) -> &Path {
         &self.source.path
+    }
+
+    /// The same place in a file that goes by another name.
+    pub fn renamed(&self, path: &Path) -> Place {
+        Source::new(path, self.source.text()).place(self.bytes.clone())
     }
 
     pub(crate) fn start(&self) -> usize {

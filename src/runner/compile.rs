@@ -50,6 +50,6 @@ pub fn place_in(path: &Path, line: Option<u32>, column: Option<u32>) -> Option<m
 }
 
 /// From the working directory, if it is inside.
-fn shortened(path: &Path) -> PathBuf {
+pub fn shortened(path: &Path) -> PathBuf {
     env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).into()
 }

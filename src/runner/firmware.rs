@@ -3,17 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use mokxi_arduino::Sketch;
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, NamedFile, Project};
 use mokxi_scenario::{FirmwareChoice, lookup_mistake};
-use mokxi_sim::{Bench, BoardType, Image};
+use mokxi_sim::{Bench, Board, BoardId, BoardType, Image};
 
-use crate::compile::{build_failure, compile_sketch, place_in};
+use crate::compile::{compile_sketch, place_in};
 use crate::request::first_existing;
-use crate::{Manner, Progress, Request, SetupFailure, Tell};
+use crate::sketches::{Found, Sketches};
+use crate::{Manner, Progress, Request, SetupFailure, Tell, embedded};
 
-/// The command line's choice wins, then the scenario's, then the project's, and last the sketch is compiled.
+/// For each board, the command line's choice wins, then the scenario's, then the project's, and last the sketch is compiled.
 pub fn for_each_board(
     request: &Request,
     from_scenario: &[FirmwareChoice],
@@ -28,28 +28,34 @@ pub fn for_each_board(
     if choices.is_empty() {
         choices.extend(symbols.take().map(|file| FirmwareChoice { board: None, file }));
     }
-    if request.compile && !choices.is_empty() {
-        return Err(Diagnostic::new("`--compile` cannot be used with `--firmware` or `--elf`").into());
-    }
-    if choices.is_empty() && !request.compile {
-        choices.extend_from_slice(from_scenario);
+    let mut chosen = by_board(&choices, bench)?;
+    if !request.compile {
+        let fallbacks = by_board(from_scenario, bench)?;
+        chosen.iter_mut().zip(fallbacks).for_each(|(file, fallback)| *file = file.or(fallback));
+    } else if chosen.iter().all(Option::is_some) {
+        return Err(Diagnostic::new("`--compile` has nothing to compile with this `--firmware` or `--elf`").into());
     }
 
+    let sketches = Sketches { project, bench, main_board: bench.board(None).map_err(lookup_mistake)? };
+    let boards = bench.boards().iter().zip(chosen).enumerate();
+    boards
+        .map(|(index, (board, file))| match file {
+            Some(file) => Ok(load(file, symbols.as_ref(), board.kind, tell)?),
+            None => from_project(request, &sketches, BoardId(index), tell),
+        })
+        .collect()
+}
+
+fn by_board<'a>(choices: &'a [FirmwareChoice], bench: &Bench) -> Result<Vec<Option<&'a NamedFile>>, Diagnostic> {
     let mut chosen = vec![None; bench.boards().len()];
-    for FirmwareChoice { board, file } in &choices {
+    for FirmwareChoice { board, file } in choices {
         let id = bench.board(board.as_deref()).map_err(|error| lookup_mistake(error).at(&file.place))?;
         if chosen[id.0].replace(file).is_some() {
             let twice = format!("{} is given more than one firmware", bench.boards()[id.0].id);
-            return Err(Diagnostic::new(twice).at(&file.place).into());
+            return Err(Diagnostic::new(twice).at(&file.place));
         }
     }
-    let boards = bench.boards().iter().zip(chosen);
-    boards
-        .map(|(board, file)| match file {
-            Some(file) => Ok(load(file, symbols.as_ref(), board.kind, tell)?),
-            None => from_project(project, request, board.kind, tell),
-        })
-        .collect()
+    Ok(chosen)
 }
 
 /// Reads `FILE` or `BOARD=FILE`. A file's own name may hold `=`.
@@ -64,40 +70,48 @@ fn read_flag(flag: &Path, find: impl Fn(&Path) -> NamedFile) -> FirmwareChoice {
 }
 
 fn from_project(
-    project: &Project,
     request: &Request,
-    board: &'static BoardType,
+    sketches: &Sketches,
+    board: BoardId,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
-    let named = project.firmware.as_ref().or(project.elf.as_ref()).filter(|_| !request.compile);
+    let Sketches { project, bench, main_board } = *sketches;
+    let Board { id, kind, .. } = &bench.boards()[board.0];
+    let among_several = (bench.boards().len() > 1).then_some(id.as_str());
+    let named = project.firmware.as_ref().or(project.elf.as_ref()).filter(|_| !request.compile && board == main_board);
     if let Some(file) = named.filter(|file| file.path.exists()) {
         let elf = project.elf.as_ref().filter(|elf| elf.path != file.path);
-        return Ok(load(file, elf, board, tell)?);
+        return Ok(load(file, elf, kind, tell)?);
     }
 
-    let folder = if project.folder == Path::new("") { Path::new(".") } else { &project.folder };
     let missing = named.map(|file| (format!("{} does not exist", file.path.display()), &file.place));
-    if request.manner == Manner::WokwiCli && !request.compile {
+    if request.manner == Manner::WokwiCli && !request.compile && board == main_board {
         let (missing, place) = missing.unwrap_or(("no wokwi.toml names a firmware file".into(), &None));
         return Err(Diagnostic::new(missing)
             .at(place)
             .help("build it first, or name a build with `--elf FILE`")
             .into());
     }
-    match (Sketch::find(folder).map_err(build_failure)?, missing) {
-        (Some(sketch), missing) => {
-            if let Some((missing, place)) = missing {
-                tell(Progress::Warning(Diagnostic::new(missing + ", so the sketch is compiled instead").at(place)));
+    let Some(sketch) = sketches.find(board, tell)? else {
+        let folder = if project.folder == Path::new("") { Path::new(".") } else { &project.folder };
+        let folder = folder.display();
+        return Err(match (missing, among_several) {
+            (Some((missing, place)), _) => {
+                Diagnostic::new(missing + ", and there is no sketch to compile").at(place).help("build it first")
             }
-            compile_sketch(request, &sketch, board, tell)
+            (None, Some(id)) => Diagnostic::new(format!("there is no sketch for {id} in the folder {folder}"))
+                .help(format!("put it in a folder `{id}`, or name a build with `--firmware {id}=FILE`")),
+            (None, None) => Diagnostic::new(format!("there is no sketch in the folder {folder}"))
+                .help("to run a build, name it with `--firmware FILE` or as `firmware` in wokwi.toml"),
         }
-        (None, Some((missing, place))) => Err(Diagnostic::new(missing + ", and there is no sketch to compile")
-            .at(place)
-            .help("build it first")
-            .into()),
-        (None, None) => Err(Diagnostic::new(format!("there is no sketch in the folder {}", folder.display()))
-            .help("to run a build, name it with `--firmware FILE` or as `firmware` in wokwi.toml")
-            .into()),
+        .into());
+    };
+    if let Some((missing, place)) = missing {
+        tell(Progress::Warning(Diagnostic::new(missing + ", so the sketch is compiled instead").at(place)));
+    }
+    match sketch {
+        Found::InFolder(sketch) => compile_sketch(request, &sketch, kind, tell),
+        Found::Embedded(sketch) => embedded::compile(request, sketch, among_several, kind, tell),
     }
 }
 

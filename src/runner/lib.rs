@@ -1,13 +1,17 @@
 //! Loads, builds and runs a suite of tests: a [`Request`] goes in, [`Progress`] is told, an [`Outcome`] comes out.
 
 mod compile;
+mod embedded;
 mod firmware;
 mod host;
+mod link;
 mod load;
 mod outcome;
 mod request;
 mod schedule;
 mod shard;
+mod sketches;
+mod wiring;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
@@ -18,7 +22,7 @@ use mokxi_scenario::{Cause, Failure, StepOutcome, TestOutcome};
 
 pub use load::{Checked, Group};
 pub use outcome::{Outcome, SetupFailure};
-pub use request::{DEFAULT_SCENARIOS, Manner, Request, find_scenarios};
+pub use request::{DEFAULT_SCENARIOS, Manner, Request, each_once, find_scenarios};
 pub use shard::Shard;
 
 /// What is happening, in order: one test's progress is never mixed with another's.

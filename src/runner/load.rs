@@ -5,14 +5,14 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mokxi_project::{Diagnostic, DiagramFile, Place, Project};
-use mokxi_scenario::{Checks, FirmwareChoice, Rig, ScenarioFile, Test, lookup_mistake, plan};
-use mokxi_sim::{Bench, BoardType, LeftOut, LookupError, Time};
+use mokxi_project::{Diagnostic, Project, WokwiLink};
+use mokxi_scenario::{Checks, FirmwareChoice, Rig, ScenarioFile, Test, plan};
+use mokxi_sim::{Bench, Time};
 
 use crate::request::identity;
-use crate::{DEFAULT_SCENARIOS, Manner, Progress, Request, SetupFailure, Tell, firmware};
+use crate::wiring::{bench_warnings, wire_bench};
+use crate::{DEFAULT_SCENARIOS, Manner, Progress, Request, SetupFailure, Tell, firmware, link};
 
-const DEFAULT_BOARD: &str = "uno";
 const DEFAULT_TIMEOUT: Time = Time::from_millis(30_000);
 const WOKWI_ACTION_TIMEOUT: Time = Time::from_millis(10_000);
 
@@ -46,10 +46,10 @@ pub fn check(request: &Request, name: &mut Option<String>, tell: Tell) -> Result
     let (mut groups, mut group_of_key, mut tests) = (Vec::new(), HashMap::new(), Vec::new());
     for scenario in files.iter().map(Some).chain(files.is_empty().then_some(None)) {
         scenario.iter().flat_map(|scenario| &scenario.warnings).cloned().for_each(&mut warn);
-        let folder = project_folder(request, scenario)?;
-        let index = *group_of_key.entry(group_key(folder, scenario)).or_insert(groups.len());
+        let path = project_path(request, scenario)?;
+        let index = *group_of_key.entry(group_key(path, scenario)).or_insert(groups.len());
         if index == groups.len() {
-            groups.push(Group::load(request, scenario, folder, &mut warn)?);
+            groups.push(Group::load(request, scenario, path, &mut warn)?);
         }
         let Group { project, bench, .. } = &groups[index];
         let planned = plan(scenario, &checks(request, scenario, project), bench, &mut warn)?;
@@ -85,21 +85,24 @@ fn read_scenarios(paths: &[PathBuf]) -> Result<Vec<ScenarioFile>, Diagnostic> {
     Ok(files)
 }
 
-fn group_key(folder: &Path, scenario: Option<&ScenarioFile>) -> impl Eq + Hash + use<> {
+fn group_key(project: &Path, scenario: Option<&ScenarioFile>) -> impl Eq + Hash + use<> {
     let board = scenario.and_then(|file| file.board.as_ref()).map(|board| board.as_text().map(String::from));
     let firmware = scenario.iter().flat_map(|file| &file.firmware);
     let firmware: Vec<_> = firmware.map(|choice| (choice.board.clone(), identity(&choice.file.path))).collect();
-    (identity(folder), board, firmware)
+    (identity(project), board, firmware)
 }
 
 impl Group {
     fn load(
         request: &Request,
         scenario: Option<&ScenarioFile>,
-        folder: &Path,
+        path: &Path,
         warn: &mut dyn FnMut(Diagnostic),
-    ) -> Result<Group, Diagnostic> {
-        let mut project = Project::load(folder, request.diagram_file.as_deref())?;
+    ) -> Result<Group, SetupFailure> {
+        let mut project = match WokwiLink::parse(path)? {
+            Some(link) => link::fetch(request, &link)?,
+            None => Project::load(path, request.diagram_file.as_deref())?,
+        };
         project.is_wokwi |= request.manner == Manner::WokwiCli;
         project.warnings.iter().cloned().for_each(&mut *warn);
         let bench = wire_bench(request, scenario, &project)?;
@@ -128,67 +131,32 @@ fn checks<'a>(request: &'a Request, scenario: Option<&ScenarioFile>, project: &P
     }
 }
 
-fn project_folder<'a>(request: &'a Request, scenario: Option<&'a ScenarioFile>) -> Result<&'a Path, Diagnostic> {
+fn project_path<'a>(request: &'a Request, scenario: Option<&'a ScenarioFile>) -> Result<&'a Path, Diagnostic> {
     let working_directory = Path::new("");
     let named = scenario.and_then(|scenario| scenario.project.as_ref());
-    // A Wokwi scenario belongs to the Wokwi project in which it is run, wherever it is kept.
+    // A scenario for Wokwi or Velxio belongs to their project in which it is run, wherever it is kept.
     let own_folder = scenario
-        .filter(|scenario| !(scenario.is_version_1 && Project::is_wokwi_folder(working_directory)))
+        .filter(|scenario| !(scenario.is_version_1 && Project::is_configured_in(working_directory)))
         .and_then(|scenario| scenario.path.parent())
         .filter(|folder| Project::is_in(folder));
-    let path = named.map(|named| &*named.path).or(request.project.as_deref()).or(own_folder);
+    let path =
+        named.map(|named| &*named.path).or(request.project.as_deref()).or(own_folder).unwrap_or(working_directory);
     let place = named.and_then(|named| named.place.as_ref());
-    let path = Project::folder_of(path.unwrap_or(working_directory)).map_err(|missing| missing.at(place))?;
+    Project::folder_of(path).map_err(|missing| missing.at(place))?;
     if let Some((asked, scenario)) = request.project.as_deref().zip(scenario) {
-        refuse_other_project(Project::folder_of(asked)?, path, &scenario.path).map_err(|other| other.at(place))?;
+        refuse_other_project(asked, path, &scenario.path).map_err(|other| other.at(place))?;
     }
     Ok(path)
 }
 
 /// A scenario from elsewhere must not replace the project that was `asked` for, which would pass untested.
 fn refuse_other_project(asked: &Path, chosen: &Path, scenario: &Path) -> Result<(), Diagnostic> {
-    let [asked, chosen, scenario] = [asked, chosen, scenario].map(identity);
-    if asked == chosen || scenario.starts_with(&asked) || !Project::is_in(&asked) {
+    let whole = |path| if Project::is_file_or_link(path) { Ok(path) } else { Project::folder_of(path) };
+    let is_folder = !Project::is_file_or_link(asked);
+    let [asked, chosen, scenario] = [whole(asked)?, whole(chosen)?, scenario].map(identity);
+    if asked == chosen || is_folder && (scenario.starts_with(&asked) || !Project::is_in(&asked)) {
         return Ok(());
     }
     Err(Diagnostic::new(format!("this scenario runs another project than {}", asked.display()))
         .help("name the project either in the scenario or in the command"))
-}
-
-fn wire_bench(request: &Request, scenario: Option<&ScenarioFile>, project: &Project) -> Result<Bench, Diagnostic> {
-    let named = match (&request.board, scenario.and_then(|scenario| scenario.board.as_ref())) {
-        (Some(name), _) => Some((find_board(name, None)?, None)),
-        (None, Some(name)) => Some((find_board(name.text()?, Some(&name.place))?, Some(&name.place))),
-        (None, None) => None,
-    };
-    let Some(file) = &project.diagram else {
-        return match named {
-            Some((board, _)) => Ok(Bench::bare(board)),
-            None if project.is_wokwi => {
-                Err(Diagnostic::new(format!("{} is missing", project.folder.join("diagram.json").display()))
-                    .help("name another diagram with `--diagram-file`, or a bare board with `--board`"))
-            }
-            None => Ok(Bench::bare(find_board(DEFAULT_BOARD, None)?)),
-        };
-    };
-    let bench = Bench::new(&file.diagram).map_err(|error| {
-        Diagnostic::new(error.message).at(error.part.map_or(&file.parts_place, |part| &file.part_places[part]))
-    })?;
-    match named {
-        Some((named, place)) if bench.boards().iter().all(|board| board.kind.name != named.name) => {
-            Err(Diagnostic::new(format!("the board `{}` is not in the project's diagram", named.name)).at(place))
-        }
-        _ => Ok(bench),
-    }
-}
-
-fn find_board(name: &str, place: Option<&Place>) -> Result<&'static BoardType, Diagnostic> {
-    BoardType::find(name).map_err(|unknown| lookup_mistake(LookupError::Unknown(unknown)).at(place))
-}
-
-fn bench_warnings(bench: &Bench, file: &DiagramFile) -> impl Iterator<Item = Diagnostic> {
-    let parts = bench.left_out().iter().map(|LeftOut { part, id, kind }| {
-        Diagnostic::new(format!("{id} is left out: `{kind}` is not simulated yet")).at(&file.part_places[*part])
-    });
-    parts.chain(bench.loose_wires().iter().map(|it| Diagnostic::new(&it.message).at(&file.wire_places[it.wire])))
 }

@@ -18,7 +18,7 @@ pub const DEFAULT_SCENARIOS: [&str; 2] = ["mokxi.test.yaml", "mokxi.test.yml"];
 
 /// No text or path in it is empty. Paths start at the working directory, unless a field says otherwise.
 pub struct Request {
-    /// A project's folder, or a file in it.
+    /// A project's folder, a file in it, a project in one file, or a link.
     pub project: Option<PathBuf>,
     /// Without any, the other fields make the one test.
     pub scenarios: Vec<PathBuf>,
@@ -85,9 +85,13 @@ pub fn find_scenarios(names: &[PathBuf], project: Option<&Path>) -> Result<Vec<P
             None => files.push(file),
         }
     }
+    Ok(each_once(files))
+}
+
+pub fn each_once(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(identity(file)));
-    Ok(files)
+    files
 }
 
 fn matches_of(pattern: &str, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mokxi_project::{Diagnostic, NamedFile, Node, Place, Project, Source, nearest_name};
+use mokxi_project::{Diagnostic, NamedFile, Node, Place, Source, WokwiLink, nearest_name};
 use mokxi_sim::Time;
 
 use crate::parse_timeout;
@@ -39,7 +39,7 @@ pub struct ScenarioFile {
 /// A build to run instead of compiling.
 #[derive(Clone, Debug)]
 pub struct FirmwareChoice {
-    /// `None` for the only board.
+    /// `None` for the main board.
     pub board: Option<String>,
     pub file: NamedFile,
 }
@@ -93,14 +93,10 @@ impl ScenarioFile {
         };
 
         let folder = path.parent().unwrap_or(path);
-        let project = root.setting("project")?;
-        if let Some(project) = project {
-            Project::refuse_link(project.text()?).map_err(|link| link.at(&project.place))?;
-        }
         Ok(ScenarioFile {
             path: path.into(),
             name,
-            project: project.map(|project| named_file(project, folder)).transpose()?,
+            project: root.setting("project")?.map(|project| read_project(project, folder)).transpose()?,
             board: root.setting("board")?.cloned(),
             firmware: root.setting("firmware")?.map_or(Ok(Vec::new()), |firmware| read_firmware(firmware, folder))?,
             is_version_1,
@@ -151,6 +147,12 @@ fn read_steps(scenario: &Node) -> Result<Vec<Node>, Diagnostic> {
 fn read_limits(map: &Node) -> Result<Limits, Diagnostic> {
     let timeout = |node: &Node| parse_timeout(node.text()?).map_err(|invalid| invalid.at(&node.place));
     Ok(Limits { timeout: map.setting("timeout")?.map(timeout).transpose()?, fail_on: map.get(&["fail-on"])?.cloned() })
+}
+
+fn read_project(project: &Node, folder: &Path) -> Result<NamedFile, Diagnostic> {
+    let link = WokwiLink::parse(project.text()?.as_ref()).map_err(|other| other.at(&project.place))?;
+    let file = named_file(project, folder)?;
+    Ok(NamedFile { path: link.map_or(file.path, |link| link.page().into()), ..file })
 }
 
 fn read_firmware(firmware: &Node, folder: &Path) -> Result<Vec<FirmwareChoice>, Diagnostic> {

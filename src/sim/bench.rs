@@ -85,7 +85,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn bare(kind: &'static BoardType) -> Bench {
-        let board = Part { id: kind.name.to_owned(), kind: kind.part_types[0].to_owned(), attrs: Default::default() };
+        let board = Part { id: kind.name.to_owned(), kind: kind.part_types[0].to_owned(), ..Part::default() };
         Bench::new(&Diagram { parts: vec![board], ..Diagram::default() }).expect("a board alone is a valid diagram")
     }
 

@@ -7,8 +7,13 @@ use crate::support::{Folder, Ran, WOKWI_TOML, compile};
 
 const ENDLESS_LOOP: &str = ":02000000FFCF30\n:00000001FF\n";
 
-fn blink_hex() -> String {
+pub fn blink_hex() -> String {
     Folder::blink().read("build/blink.hex")
+}
+
+/// A sketch that prints one line, from its line 3.
+pub fn printing(text: &str) -> String {
+    format!("void setup() {{\nSerial.begin(115200);\nSerial.println(\"{text}\");\n}}\nvoid loop() {{}}\n")
 }
 
 fn lab_elf() -> Vec<u8> {
@@ -173,21 +178,66 @@ fn a_diagram_past_a_limit_is_refused() {
 }
 
 #[test]
-fn projects_that_cannot_be_read_yet_are_refused() {
-    for file in ["diagram.mokxi.json", "velxio.toml"] {
-        Folder::sketch("")
-            .with(file, "")
-            .mokxi("run")
-            .exits(2)
-            .says(&format!("a project with a {file} is not supported"));
-    }
-    let folder = Folder::sketch("").with("a.mokxi.json", "{}").with("a.vlx", "{}");
-    for path in ["a.mokxi.json", "a.vlx", "https://wokwi.com/projects/1"] {
-        folder.mokxi(&format!("run {path}")).exits(2).says("is not supported yet");
-    }
-    folder.mokxi("run https://mokxi.com/p/abc").exits(2).says("download the project's JSON and pass the file");
-    folder.test("project: https://mokxi.com/p/abc\nsteps: [delay: 1]").exits(2).says("download the project's JSON");
+fn what_is_no_project_is_refused() {
+    let folder = Folder::sketch("").with("notes.txt", "");
+    folder.mokxi("run notes.txt").exits(2).says("notes.txt is not a project");
     folder.mokxi("run nowhere").exits(2).says("nowhere does not exist");
+    folder.with("a.mokxi.json", "{}").with("b.vlx", "{}").mokxi("run").exits(2).says("a.mokxi.json and b.vlx are two");
+}
+
+#[test]
+fn a_sketch_is_found_in_a_subfolder_unless_it_is_something_elses() {
+    let folder = Folder::new().with("app/app.ino", printing("app")).with("examples/demo.ino", printing("demo"));
+    let folder = folder.with_blink_in("other");
+    folder.mokxi("run --expect-serial app").exits(0).says("Compiling app/app.ino");
+    let folder = folder.with("old/old.ino", printing("old"));
+    folder.mokxi("run").exits(2).says("cannot tell which sketch uno runs: there are sketches in app, old");
+    folder.with("sketch.ino", printing("top")).mokxi("run --expect-serial top").exits(0);
+}
+
+#[test]
+fn each_board_of_a_wokwi_folder_has_its_own_sketch_or_build() {
+    let diagram = r#"{ "parts": [{ "id": "uno", "type": "uno" }, { "id": "far_uno", "type": "uno" }] }"#;
+    let folder = Folder::new().with("diagram.json", diagram).with("blink.hex", blink_hex());
+    let folder = folder.with("sketch.ino", printing("near"));
+    let prints = |folder: &Folder, arguments: &str, [near, far]: [&str; 2]| {
+        let ran = folder.mokxi(&format!("run --timeout 50 {arguments}")).exits(0);
+        ran.says(&format!("[uno] {near}")).says(&format!("[far_uno] {far}"));
+    };
+    folder.mokxi("run").exits(2).says("there is no sketch for far_uno").says("--firmware far_uno=FILE");
+    prints(&folder, "--firmware far_uno=blink.hex", ["near", "Ready"]);
+
+    let folder = folder.with("app_far_uno/a.ino", printing("far"));
+    prints(&folder, "", ["near", "far"]);
+    let folder = folder.with("wokwi.toml", "[wokwi]\nfirmware = 'blink.hex'");
+    prints(&folder, "", ["Ready", "far"]);
+    prints(&folder, "--compile --firmware far_uno=blink.hex", ["near", "Ready"]);
+
+    let folder = folder.with("quiet.hex", ENDLESS_LOOP);
+    let scenario =
+        "firmware: { far_uno: blink.hex }\ntimeout: 50\nsteps: [wait-serial: { text: Ready, board: far_uno }]";
+    folder.test_with(scenario, "--firmware uno=quiet.hex").exits(0);
+}
+
+#[test]
+fn a_breadboard_joins_each_strip_and_nothing_else() {
+    let with_holes = |kind: &str, from: &str, to: &str| {
+        let diagram = format!(
+            r#"{{ "parts": [{{ "id": "uno", "type": "uno" }}, {{ "id": "bb", "type": "wokwi-{kind}" }}],
+                 "connections": [["uno:5V", "bb:{from}", "red", []], ["uno:4", "bb:{to}", "", ["$bb"]]] }}"#
+        );
+        Folder::blink()
+            .with("diagram.json", diagram)
+            .steps(&["delay: 1", "expect-pin: uno:4=high"])
+            .never_says("left out")
+    };
+    with_holes("breadboard", "63t.a", "63t.e").exits(0);
+    with_holes("breadboard", "tp.1", "tp.50").exits(0);
+    with_holes("breadboard-half", "30b.f", "30b.j").exits(0);
+    with_holes("breadboard-mini", "17t.a", "17t.b").exits(0);
+    for (from, to) in [("5t.e", "5b.f"), ("5t.a", "6t.a"), ("tp.1", "tn.1"), ("tp.1", "bp.1")] {
+        with_holes("breadboard-half", from, to).exits(1);
+    }
 }
 
 #[test]
@@ -202,7 +252,7 @@ fn a_wire_to_nowhere_warns_at_its_line() {
 #[cfg(unix)]
 #[test]
 fn a_broken_link_is_not_taken_for_a_file_that_was_left_out() {
-    for file in ["mokxi.test.yaml", "diagram.json", "wokwi.toml"] {
+    for file in ["mokxi.test.yaml", "diagram.json", "wokwi.toml", "diagram.mokxi.json", "velxio.toml"] {
         let sketch = Folder::sketch("");
         std::os::unix::fs::symlink("gone", sketch.path(file)).unwrap();
         sketch.on_github("action").exits(2).says(&format!("cannot read {file}"));

@@ -71,7 +71,7 @@ impl Rig {
     pub fn part(mut self, id: &str, kind: &str, attrs: &[(&str, &str)]) -> Rig {
         let attrs = attrs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
         self.diagram.parts.retain(|part| part.id != id);
-        self.diagram.parts.push(Part { id: id.to_owned(), kind: kind.to_owned(), attrs });
+        self.diagram.parts.push(Part { id: id.to_owned(), kind: kind.to_owned(), attrs, ..Part::default() });
         self
     }
 
@@ -81,7 +81,11 @@ impl Rig {
             let (part, pin) = name.split_once(':').unwrap_or(("uno", name));
             PinName { part: part.to_owned(), pin: pin.to_owned() }
         };
-        self.diagram.wires.extend(wires.iter().map(|&(from, to)| Wire { from: end(from), to: end(to) }));
+        self.diagram.wires.extend(wires.iter().map(|&(from, to)| Wire {
+            from: end(from),
+            to: end(to),
+            ..Wire::default()
+        }));
         self
     }
 

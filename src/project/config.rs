@@ -1,0 +1,34 @@
+//! What `wokwi.toml` and `velxio.toml` have in common.
+
+use std::path::Path;
+
+use crate::{Diagnostic, NamedFile, Node, Place};
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub firmware: Option<NamedFile>,
+    pub elf: Option<NamedFile>,
+    pub circuit: Option<NamedFile>,
+    pub scenario: Option<NamedFile>,
+    pub board: Option<(String, Place)>,
+}
+
+pub fn check_keys(
+    section: &Node,
+    read: &[&str],
+    unsupported: &[&str],
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
+    section.warn_of_unknown_keys(&[read, unsupported].concat(), warnings)?;
+    for (key, _) in section.entries()?.iter().filter(|(key, _)| key.is_one_of(unsupported)) {
+        warnings.push(key.mistake(format!("`{}` is not supported yet, and is ignored", key.text()?)));
+    }
+    Ok(())
+}
+
+/// The file that `key` names. It starts at `folder`, even with a leading slash.
+pub fn file_in(folder: &Path, section: &Node, key: &str) -> Result<Option<NamedFile>, Diagnostic> {
+    let Some(name) = section.setting(key)? else { return Ok(None) };
+    let path = folder.join(name.text()?.replace('\\', "/").trim_start_matches('/'));
+    Ok(Some(NamedFile { path, place: Some(name.place.clone()) }))
+}

@@ -1,0 +1,84 @@
+//! Compiles a sketch that only a project's file or a link holds, from a copy in the cache.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use mokxi_arduino::Sketch;
+use mokxi_firmware::Firmware;
+use mokxi_project::{Diagnostic, EmbeddedSketch};
+use mokxi_sim::{BoardType, Image};
+use sha2::{Digest, Sha256};
+
+use crate::compile::{build_failure, compile_sketch, shortened};
+use crate::{Progress, Request, SetupFailure, Tell};
+
+const CACHE_SUBFOLDER: &str = "sketches-1";
+
+/// Messages call a tab `project.vlx/sketch.ino`, or with several boards `project.vlx/uno2/sketch.ino`.
+pub fn compile(
+    request: &Request,
+    sketch: &EmbeddedSketch,
+    board_among_several: Option<&str>,
+    board: &'static BoardType,
+    tell: Tell,
+) -> Result<(Firmware, Image), SetupFailure> {
+    let folder = write(sketch).map_err(|error| {
+        Diagnostic::new(format!("cannot copy the sketch into the cache folder: {error}")).at(&sketch.place)
+    })?;
+    let with_separator = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());
+    let copies = [with_separator(&folder), with_separator(&shortened(&folder))];
+    let name =
+        format!("{}/{}", sketch.origin.display(), board_among_several.map_or(String::new(), |id| format!("{id}/")));
+    let rename = |text: &str| copies.iter().fold(text.to_owned(), |text, copy| text.replace(copy, &name));
+
+    let mut tell = |progress| match progress {
+        Progress::Note(note) => tell(Progress::Note(rename(&note))),
+        other => tell(other),
+    };
+    let built = find_main(sketch, &folder).and_then(|copy| compile_sketch(request, &copy, board, &mut tell));
+    built.map_err(|mut failed| {
+        for error in failed.more_errors.iter_mut().chain([&mut failed.failure.diagnostic]) {
+            error.message = rename(&error.message);
+            error.place = error.place.take().map(|at| at.renamed(rename(&at.path().to_string_lossy()).as_ref()));
+        }
+        SetupFailure { compiler_output: rename(&failed.compiler_output), ..failed }
+    })
+}
+
+fn find_main(sketch: &EmbeddedSketch, folder: &Path) -> Result<Sketch, SetupFailure> {
+    let is_tab = |name: &&String| sketch.files.contains_key(*name) && name.ends_with(".ino") && !name.contains('/');
+    if let Some(main) = sketch.main.as_ref().filter(is_tab) {
+        return Ok(Sketch { folder: folder.into(), main: folder.join(main) });
+    }
+    Sketch::find(folder).map_err(build_failure)?.ok_or_else(|| {
+        let none = Diagnostic::new(format!("{} holds no `.ino` file to compile", sketch.origin.display()));
+        none.at(&sketch.place).help("name a build with `--firmware FILE`").into()
+    })
+}
+
+/// The folder is named by its content, so jobs that share it write the same. A file is replaced whole, and only if
+/// it differs.
+fn write(sketch: &EmbeddedSketch) -> io::Result<PathBuf> {
+    let mut digest = Sha256::new();
+    for text in sketch.files.iter().flat_map(|(name, text)| [name, text]) {
+        digest.update((text.len() as u64).to_le_bytes());
+        digest.update(text);
+    }
+    let name: String = digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let all = mokxi_arduino::default_cache_folder().join(CACHE_SUBFOLDER);
+    fs::create_dir_all(all.join(&name))?;
+    let folder = dunce::canonicalize(all.join(name))?;
+    for (name, text) in &sketch.files {
+        let path = folder.join(name);
+        if fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+            continue;
+        }
+        fs::create_dir_all(path.parent().unwrap_or(&folder))?;
+        // Unlike the default, this leaves the file readable by the other users of a shared cache.
+        let mut file = tempfile::Builder::new().make_in(&folder, |path| File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(path)?;
+    }
+    Ok(folder)
+}
