@@ -3,23 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::{Error, files};
-
-/// Raise the number when an entry's layout, or the way that it is made, changes.
-const SUBFOLDER: &str = "builds-1";
-
-/// `MOKXI_CACHE_DIR`, else `$XDG_CACHE_HOME/mokxi`, else `~/.cache/mokxi`.
-pub fn default_cache_folder() -> PathBuf {
-    files::from_environment("MOKXI_CACHE_DIR").unwrap_or_else(|| {
-        files::from_environment("XDG_CACHE_HOME").unwrap_or_else(|| files::home().join(".cache")).join("mokxi")
-    })
-}
+use crate::Error;
+use crate::cache_folder::{BUILDS, PARTIAL, is_ours};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest([u8; 32]);
@@ -31,6 +22,18 @@ impl Digest {
 
     pub fn of(value: &impl Serialize) -> Digest {
         Digest::of_bytes(&encode(value))
+    }
+}
+
+impl From<Sha256> for Digest {
+    fn from(hasher: Sha256) -> Digest {
+        Digest(hasher.finalize().into())
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 
@@ -47,7 +50,11 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(folder: &Path) -> Cache {
-        Cache { folder: folder.join(SUBFOLDER) }
+        Cache::in_folder(folder.join(BUILDS))
+    }
+
+    pub fn in_folder(folder: PathBuf) -> Cache {
+        Cache { folder }
     }
 
     /// An entry starts with the digest of its rest, so one that a power cut or a bad copy damaged is only a miss.
@@ -65,7 +72,10 @@ impl Cache {
         let write = || -> io::Result<()> {
             fs::create_dir_all(&self.folder)?;
             // Unlike the default, this leaves the file readable by the other users of a shared cache.
-            let mut file = tempfile::Builder::new().make_in(&self.folder, |path| fs::File::create_new(path))?;
+            let mut file = tempfile::Builder::new()
+                .prefix(&format!("{key}-"))
+                .suffix(&format!(".{PARTIAL}"))
+                .make_in(&self.folder, |path| fs::File::create_new(path))?;
             file.write_all(&Digest::of_bytes(&payload).0)?;
             file.write_all(&payload)?;
             file.persist(self.path(key))?;
@@ -78,7 +88,7 @@ impl Cache {
     /// reads an entry whole, so this cannot harm one that runs at the same time.
     pub fn prune(&self) {
         let describe = |entry: fs::DirEntry| {
-            let metadata = entry.metadata().ok()?;
+            let metadata = entry.metadata().ok().filter(|_| is_ours(&entry.path()))?;
             Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
         };
         let mut entries: Vec<_> =
@@ -94,6 +104,6 @@ impl Cache {
     }
 
     fn path(&self, key: Digest) -> PathBuf {
-        self.folder.join(key.0.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+        self.folder.join(key.to_string())
     }
 }

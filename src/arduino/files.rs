@@ -47,6 +47,18 @@ pub fn read_text(path: &Path) -> Result<Vec<u8>, Error> {
     Ok(LINE_END.replace_all(&bytes, b"\n").into_owned())
 }
 
+/// The first of these files that a folder has, in any letter case.
+pub fn named_in(folder: &Path, names: &[&str]) -> Option<PathBuf> {
+    let paths = list(folder, 1).ok()?;
+    // Backwards, so that lower case wins.
+    names.iter().find_map(|wanted| paths.iter().rfind(|path| name(path).eq_ignore_ascii_case(wanted)).cloned())
+}
+
+/// From the working directory, if it is inside.
+pub fn shortened(path: &Path) -> PathBuf {
+    env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).into()
+}
+
 pub fn absolute(path: &Path) -> Result<PathBuf, Error> {
     dunce::canonicalize(path).map_err(Error::cannot("read", path))
 }

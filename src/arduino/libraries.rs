@@ -14,22 +14,20 @@ pub struct Library {
 }
 
 impl Library {
-    /// The best of the libraries that offer a header, ranked as Arduino's tools rank them. `locations` hold one
-    /// library a subfolder, and the earlier location wins a tie.
-    pub fn providing(header: &str, locations: &[PathBuf], architecture: &str) -> Result<Option<Library>, Error> {
+    /// The best of the libraries that offer a header, ranked as Arduino's tools rank them. Of the libraries in
+    /// `folders`, the earlier wins a tie.
+    pub fn providing(header: &str, folders: &[PathBuf], architecture: &str) -> Result<Option<Library>, Error> {
         // A library is chosen only by the headers at its top.
         if header.contains(['/', '\\']) {
             return Ok(None);
         }
         let mut candidates = Vec::new();
-        for location in locations {
-            for folder in files::subfolders(location)? {
-                let has_src = folder.join("library.properties").is_file() && folder.join("src").is_dir();
-                let include_folder = if has_src { folder.join("src") } else { folder.clone() };
-                if include_folder.join(header).is_file() {
-                    let properties = Properties::read_optional(&folder.join("library.properties"))?;
-                    candidates.push(Library { folder, include_folder, properties });
-                }
+        for folder in folders {
+            let has_src = folder.join("library.properties").is_file() && folder.join("src").is_dir();
+            let include_folder = if has_src { folder.join("src") } else { folder.clone() };
+            if include_folder.join(header).is_file() {
+                let properties = Properties::read_optional(&folder.join("library.properties"))?;
+                candidates.push(Library { folder: folder.clone(), include_folder, properties });
             }
         }
         let stem = Path::new(header).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -34,6 +34,11 @@ pub enum Command {
         #[arg(value_name = "TYPE")]
         type_name: Option<String>,
     },
+    /// Show the cache folder and its size, or empty it
+    Cache {
+        #[command(subcommand)]
+        action: Option<crate::cache::CacheAction>,
+    },
     /// Run as the GitHub Action, with its inputs in the environment
     #[command(hide = true)]
     Action,
@@ -91,6 +96,15 @@ pub struct Options {
     /// Read this diagram instead of the folder's diagram.json
     #[arg(long, value_name = "FILE", help_heading = "Project")]
     pub diagram_file: Option<OsString>,
+    /// Compile with this version of a platform, as in arduino:avr@1.8.6
+    #[arg(long, value_name = "ID@VERSION", help_heading = "Project")]
+    pub platform: Vec<String>,
+    /// Choose from the board's menus, as in cpu=atmega328old
+    #[arg(long, value_name = "MENU=OPTION,...", help_heading = "Project")]
+    pub board_options: Vec<String>,
+    /// Compile with this profile of sketch.yaml
+    #[arg(long, value_name = "NAME", help_heading = "Project")]
+    pub profile: Option<String>,
     /// Download nothing: what the cache lacks is an error
     #[arg(long, help_heading = "Project")]
     pub offline: bool,

@@ -2,7 +2,9 @@
 
 mod action;
 mod args;
+mod cache;
 mod console;
+mod download_bar;
 mod github;
 mod narrator;
 mod output;
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
     match command {
         Command::Run(options) => session::run(&arguments, &options, Caller::Run),
         Command::Test(options) => session::run(&arguments, &options, Caller::Test),
+        Command::Cache { action } => cache::run(action),
         Command::Action => action::run(),
         Command::Boards => print(&list_boards()),
         Command::Parts { type_name } => match parts::describe(args::text(&type_name)) {

@@ -38,6 +38,11 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
         firmware: paths(&options.firmware),
         elf: path(&options.elf),
         compile: options.compile,
+        choices: mokxi_arduino::Choices {
+            profile: text(&options.profile).map(String::from),
+            platforms: texts(&options.platform),
+            board_options: texts(&options.board_options),
+        },
         expect_serial: texts(&options.expect_serial),
         fail_on: texts(&options.fail_on),
         timeout: text(&options.timeout).map(timeout).transpose()?,

@@ -16,6 +16,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::args::{self, Options, Reports};
 use crate::console::Console;
+use crate::download_bar::DownloadBar;
 use crate::github::{Files, Github, cannot_write};
 use crate::narrator::{Narrator, Steps};
 use crate::output::create;
@@ -48,13 +49,16 @@ pub fn run(arguments: &[OsString], options: &Options, caller: Caller) -> ExitCod
         // Without a handler the signal still ends the process, only with no reports.
         _ = signal_hook::flag::register(signal, interrupted.clone());
     }
+    let mut bar = DownloadBar::default();
     let outcome = mokxi_runner::run(&request, &mut |progress| {
+        bar.follow(progress);
         session.follow(progress);
         // Nothing else would end `mokxi run --timeout 0 | head`.
         if session.console.is_closed() && request.timeout == Some(Time::NEVER) {
             interrupted.store(true, Ordering::Relaxed);
         }
     });
+    drop(bar);
     session.finish(outcome, request.timeout_exit_code)
 }
 

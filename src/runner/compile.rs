@@ -1,26 +1,26 @@
 //! Has a sketch compiled, and turns what the builder says into notes and failures.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::mpsc;
+use std::{panic, thread};
 
-use mokxi_arduino::Sketch;
+use mokxi_arduino::{Build, Error, Event, Pin, Sketch, Supply, shortened};
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, Source};
 use mokxi_scenario::{Cause, Failure};
-use mokxi_sim::{BoardType, Image};
+use mokxi_sim::{BOARDS, BoardType, Image};
 
 use crate::{Progress, Request, SetupFailure, Tell};
 
 pub fn compile_sketch(
-    _request: &Request,
+    request: &Request,
     sketch: &Sketch,
     board: &'static BoardType,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
     let main = shortened(&sketch.main);
     tell(Progress::Note(format!("Compiling {} for {}", main.display(), board.title)));
-    let build =
-        mokxi_arduino::build(sketch, board.fqbn, &mokxi_arduino::default_cache_folder()).map_err(build_failure)?;
+    let build = build(request, sketch, board, tell).map_err(build_failure)?;
     let how = if build.compiled { "Compiled with" } else { "Unchanged since it was compiled with" };
     tell(Progress::Note(format!("{how} {}", build.platform)));
 
@@ -31,9 +31,34 @@ pub fn compile_sketch(
     Ok((firmware, image))
 }
 
-pub fn build_failure(error: mokxi_arduino::Error) -> SetupFailure {
-    let mokxi_arduino::Error::Compile { diagnostics, output } = error else {
-        return Diagnostic::new(error.to_string()).into();
+/// Builds on another thread, since downloads report from several and only this one can `tell`.
+fn build(request: &Request, sketch: &Sketch, board: &BoardType, tell: Tell) -> Result<Build, Error> {
+    // The last of a name counts.
+    let platforms = BOARDS.iter().map(|other| other.platform).chain([board.platform]);
+    let pins: Vec<_> = platforms.map(|it| Pin { id: it.id, version: it.version, index_url: it.index_url }).collect();
+    let (listener, events) = mpsc::channel();
+    let supply =
+        Supply { pins: &pins, choices: request.choices.clone(), network: request.network(), listener: Some(listener) };
+    let (fqbn, cache) = (board.fqbn, mokxi_arduino::default_cache_folder());
+    thread::scope(|scope| {
+        let building = scope.spawn(|| mokxi_arduino::build_with(sketch, fqbn, &cache, supply));
+        for event in events {
+            tell(match event {
+                Event::Note(note) => Progress::Note(note),
+                Event::Warning(warning) => Progress::Warning(warning),
+                Event::Downloaded { bytes, total } => Progress::Downloaded { bytes, total },
+            });
+        }
+        building.join().unwrap_or_else(|bug| panic::resume_unwind(bug))
+    })
+}
+
+pub fn build_failure(error: Error) -> SetupFailure {
+    let (diagnostics, output) = match error {
+        Error::Compile { diagnostics, output } => (diagnostics, output),
+        Error::Setup(message) => return Diagnostic::new(message).into(),
+        Error::Mistake(mistake) => return mistake.into(),
+        Error::Download(diagnostic) => return Failure { cause: Cause::Download, diagnostic, clues: Vec::new() }.into(),
     };
     let mut errors = diagnostics.into_iter().map(|error| {
         let place = error.file.and_then(|file| place_in(&shortened(&file), error.line, error.column));
@@ -47,9 +72,4 @@ pub fn build_failure(error: mokxi_arduino::Error) -> SetupFailure {
 pub fn place_in(path: &Path, line: Option<u32>, column: Option<u32>) -> Option<mokxi_project::Place> {
     let line = line? as usize;
     Source::read(path).ok()?.place_at(line, column.unwrap_or(1) as usize)
-}
-
-/// From the working directory, if it is inside.
-pub fn shortened(path: &Path) -> PathBuf {
-    env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).into()
 }

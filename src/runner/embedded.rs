@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use mokxi_arduino::Sketch;
+use mokxi_arduino::{Sketch, shortened};
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, EmbeddedSketch};
 use mokxi_sim::{BoardType, Image};
 use sha2::{Digest, Sha256};
 
-use crate::compile::{build_failure, compile_sketch, shortened};
+use crate::compile::{build_failure, compile_sketch};
 use crate::{Progress, Request, SetupFailure, Tell};
 
 const CACHE_SUBFOLDER: &str = "sketches-1";
@@ -23,6 +23,7 @@ pub fn compile(
     board: &'static BoardType,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
+    let _kept_from_clearing = mokxi_arduino::hold_cache(&mokxi_arduino::default_cache_folder());
     let folder = write(sketch).map_err(|error| {
         Diagnostic::new(format!("cannot copy the sketch into the cache folder: {error}")).at(&sketch.place)
     })?;
@@ -66,6 +67,8 @@ fn write(sketch: &EmbeddedSketch) -> io::Result<PathBuf> {
         digest.update(text);
     }
     let name: String = digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    // `mokxi cache clear` knows it by this name.
+    let name = format!("sketch-{name}");
     let all = mokxi_arduino::default_cache_folder().join(CACHE_SUBFOLDER);
     fs::create_dir_all(all.join(&name))?;
     let folder = dunce::canonicalize(all.join(name))?;

@@ -29,6 +29,7 @@ pub use shard::Shard;
 pub enum Progress {
     Note(String),
     Warning(Diagnostic),
+    Downloaded { bytes: u64, total: u64 },
     TestStarted { suite: String, name: String },
     Serial(Vec<u8>),
     StepEnded(StepOutcome),
@@ -54,7 +55,10 @@ pub fn run(request: &Request, tell: &mut dyn FnMut(&Progress)) -> Outcome {
             Progress::Note(note) => outcome.notes.push(note),
             Progress::Warning(warning) => outcome.warnings.push(warning),
             Progress::TestEnded(test) => outcome.tests.push(*test),
-            Progress::TestStarted { .. } | Progress::Serial(_) | Progress::StepEnded(_) => {}
+            Progress::Downloaded { .. }
+            | Progress::TestStarted { .. }
+            | Progress::Serial(_)
+            | Progress::StepEnded(_) => {}
         }
     };
     let loaded = catch_bug(|| load::tests(request, &mut name, &mut record)).unwrap_or_else(|bug| Err(bug.into()));

@@ -30,6 +30,8 @@ pub struct Request {
     /// The firmware if no other is given here, else its symbols.
     pub elf: Option<PathBuf>,
     pub compile: bool,
+    /// What to compile with.
+    pub choices: mokxi_arduino::Choices,
     pub expect_serial: Vec<String>,
     pub fail_on: Vec<String>,
     /// `Time::NEVER` for no limit.

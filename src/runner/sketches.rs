@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use mokxi_arduino::Sketch;
+use mokxi_arduino::{Sketch, shortened};
 use mokxi_project::{Diagnostic, EmbeddedSketch, Project, Source};
 use mokxi_sim::{Bench, BoardId};
 
-use crate::compile::{build_failure, shortened};
+use crate::compile::build_failure;
 use crate::{Progress, SetupFailure, Tell};
 
 /// The sketches in these are not the project's.

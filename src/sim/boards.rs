@@ -10,6 +10,7 @@ pub struct BoardType {
     pub name: &'static str,
     pub title: &'static str,
     pub fqbn: &'static str,
+    pub platform: &'static Platform,
     /// What diagrams call it.
     pub part_types: &'static [&'static str],
     pub(crate) model: &'static dyn Model,
@@ -20,6 +21,19 @@ pub struct BoardType {
     /// The header pins on which the console port sends and receives.
     pub(crate) console: [&'static str; 2],
 }
+
+/// The release of an Arduino platform that is downloaded for a board.
+pub struct Platform {
+    pub id: &'static str,
+    pub version: &'static str,
+    pub index_url: &'static str,
+}
+
+static ARDUINO_AVR: Platform = Platform {
+    id: "arduino:avr",
+    version: "1.8.8",
+    index_url: "https://downloads.arduino.cc/packages/package_index.json",
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Header {
@@ -34,6 +48,7 @@ pub static BOARDS: &[BoardType] = &[BoardType {
     name: "uno",
     title: "Arduino Uno",
     fqbn: "arduino:avr:uno",
+    platform: &ARDUINO_AVR,
     part_types: &["wokwi-arduino-uno", "uno"],
     model: &ATMEGA328P,
     hertz: 16_000_000,

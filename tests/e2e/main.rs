@@ -1,7 +1,9 @@
 //! Tests of the real binary. They are one executable, because each more would be linked separately.
 
 mod action;
+mod arduino_mirror;
 mod command_line;
+mod downloads;
 mod example;
 mod generated;
 mod github_api;

@@ -68,11 +68,13 @@ pub fn command_on(machine: &Folder, program: impl AsRef<Path>) -> Command {
     command
 }
 
+#[derive(Clone)]
 pub enum Reply {
     Whole(Vec<u8>),
     /// Hangs up halfway.
     Cut(Vec<u8>),
     Status(u16),
+    Redirect(String),
 }
 
 impl Reply {
@@ -96,6 +98,11 @@ pub struct Mirror {
 impl Mirror {
     /// Gives these replies in turn, and then the last one again.
     pub fn new<const N: usize>(replies: [Reply; N]) -> Mirror {
+        Mirror::answering(move |index, _| replies[index.min(N - 1)].clone())
+    }
+
+    /// `answer` is given the number of requests before this one, and its path.
+    pub fn answering(answer: impl Fn(usize, &str) -> Reply + Send + 'static) -> Mirror {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mirror = Mirror { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
         let requests = mirror.requests.clone();
@@ -103,13 +110,19 @@ impl Mirror {
             for (index, mut stream) in listener.incoming().flatten().enumerate() {
                 let lines = BufReader::new(&stream).lines().map_while(Result::ok);
                 let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                requests.lock().unwrap().push(head[0].split(' ').nth(1).unwrap().into());
-                let (status, length, body) = match &replies[index.min(N - 1)] {
+                let path = head[0].split(' ').nth(1).unwrap();
+                requests.lock().unwrap().push(path.into());
+                let reply = answer(index, path);
+                let (status, length, body) = match &reply {
                     Reply::Whole(bytes) => (200, bytes.len(), &bytes[..]),
                     Reply::Cut(bytes) => (200, bytes.len(), &bytes[..bytes.len() / 2]),
                     Reply::Status(status) => (*status, 0, &[][..]),
+                    Reply::Redirect(_) => (302, 0, &[][..]),
                 };
-                write!(stream, "HTTP/1.1 {status} \r\nContent-Length: {length}\r\nConnection: close\r\n\r\n").unwrap();
+                let location =
+                    if let Reply::Redirect(url) = &reply { format!("Location: {url}\r\n") } else { "".into() };
+                write!(stream, "HTTP/1.1 {status} \r\n{location}Content-Length: {length}\r\nConnection: close\r\n\r\n")
+                    .unwrap();
                 stream.write_all(body).unwrap();
             }
         });

@@ -12,6 +12,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub fn shell(folder: &Folder, script: &str) -> Command {
     let mut command = Command::new("bash");
     command.args(["-euo", "pipefail", "-c", script]).current_dir(folder.path("."));
+    command.env("MOKXI_OFFLINE", "1");
     command.env("REPOSITORY", REPOSITORY).env("MOKXI", env!("CARGO_BIN_EXE_mokxi")).env("PLATFORM", PLATFORM);
     command.env("npm_config_cache", folder.path("npm-cache")).env("npm_config_offline", "true");
     command.env("npm_config_update_notifier", "false").env_remove("GITHUB_ACTIONS");

@@ -92,6 +92,8 @@ impl Folder {
             command.env_remove(variable);
         }
         command.env("MOKXI_CACHE_DIR", cache()).env("MOKXI_OFFLINE", "1");
+        // No address, so that a test which goes online for something else cannot reach Arduino's servers.
+        command.env("MOKXI_ARDUINO_MIRROR", "none");
         command
     }
 

@@ -57,6 +57,7 @@ impl GitHub {
         act.args(["push", "--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-"]);
         act.args(["--action-offline-mode", "--no-cache-server", "--secret=GITHUB_TOKEN=ghs_hush"]);
         act.arg("--secret=WOKWI_CLI_TOKEN=wok_hush").arg("--workflows").arg(workflow);
+        act.arg("--env=MOKXI_OFFLINE=1");
         act.arg(format!("--env=MOKXI_MIRROR={}", self.mirror.url));
         act.arg(format!("--env=SERVICES={}", self.machine.path("").display()));
         act.arg(format!("--local-repository={ACTION}={}", self.machine.path("checkout").display()));

@@ -96,7 +96,6 @@ impl Properties {
 
     /// Each `NAME` for which a recipe of the build refers to `{runtime.tools.NAME.path}`, even if the platform gives
     /// that a default. A name may end in `-VERSION`. Tools that only upload or debug are not among them.
-    #[cfg_attr(not(test), expect(dead_code, reason = "for `Installation::provide_tools`"))]
     pub fn tools_needed(&self) -> Result<BTreeSet<String>, Error> {
         fn tool(key: &str) -> Option<&str> {
             key.strip_prefix("runtime.tools.")?.strip_suffix(".path")

@@ -104,7 +104,7 @@ impl Tools {
         if let Error::Compile { diagnostics, .. } = &mut error
             && let Some(fatal) = diagnostics.last_mut().filter(|_| scan.missing_header().is_some())
         {
-            fatal.message += " (if it belongs to a library, put that in the sketch's `libraries` folder)";
+            fatal.message += " (if it belongs to a library, list that in libraries.txt or put it in the sketch's `libraries` folder)";
         }
         Err(error)
     }
