@@ -29,6 +29,7 @@ pub use files::shortened;
 use mokxi_download::Network;
 use platform::Installation;
 pub use sketch::Sketch;
+pub use source::lexer;
 pub use supply::{Choices, Event, Pin};
 use supply::{Store, Wishes};
 

@@ -185,7 +185,7 @@ impl Builder {
             });
         }
         Circuit::new(
-            Nets { supply_volts: self.supply_volts, pins, nets, links, islands },
+            Nets { supply_volts: self.supply_volts, rails: self.rails, pins, nets, links, islands },
             self.devices,
             self.chips.into(),
             self.i2c,

@@ -97,6 +97,16 @@ impl Circuit {
         self.nets.signal(pin)
     }
 
+    /// The same for all pins that wires join.
+    pub fn net_of(&self, pin: PinId) -> usize {
+        self.nets.net_of(pin)
+    }
+
+    /// Each supply and ground, with its voltage.
+    pub fn rails(&self) -> &[(PinId, f32)] {
+        &self.nets.rails
+    }
+
     pub fn supply_volts(&self) -> f32 {
         self.nets.supply_volts
     }

@@ -89,6 +89,7 @@ impl Island {
 #[derive(Clone)]
 pub(crate) struct Nets {
     pub supply_volts: f32,
+    pub rails: Vec<(PinId, f32)>,
     pub pins: Vec<Pin>,
     pub nets: Vec<Net>,
     pub links: Vec<Link>,

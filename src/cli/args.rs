@@ -9,6 +9,9 @@ use clap::error::ErrorKind;
 use clap::{Arg, Args, Parser, Subcommand};
 use mokxi_project::Diagnostic;
 
+use crate::init::Init;
+use crate::lint::Lint;
+
 /// Runs firmware on a simulated board and circuit, and tests it
 #[derive(Parser)]
 #[command(name = "mokxi", version, args_override_self = true)]
@@ -27,6 +30,10 @@ pub enum Command {
     Run(Options),
     /// Run every test in a scenario file, by default mokxi.test.yaml
     Test(Options),
+    /// Write a first scenario and workflow for a folder
+    Init(Init),
+    /// Check diagrams and scenarios without running them
+    Lint(Lint),
     /// List the boards that can be simulated
     Boards,
     /// List the parts that can be simulated, or describe one
@@ -52,7 +59,7 @@ pub struct Ignored {
     arguments: Vec<OsString>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Options {
     /// A project's folder, or scenario files [default: the working directory]
     pub path: Vec<OsString>,
@@ -129,7 +136,7 @@ pub struct Options {
 }
 
 /// Options that are known, but refused.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Lacking {
     #[arg(long, hide = true, aliases = ["screenshot-file", "screenshot-part", "screenshot-time"])]
     screenshot: Vec<OsString>,
@@ -163,7 +170,7 @@ impl Lacking {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Reports {
     /// Write a JUnit XML report
     #[arg(long, value_name = "FILE")]

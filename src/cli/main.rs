@@ -6,6 +6,8 @@ mod cache;
 mod console;
 mod download_bar;
 mod github;
+mod init;
+mod lint;
 mod narrator;
 mod output;
 mod parts;
@@ -41,6 +43,8 @@ fn main() -> ExitCode {
         Command::Run(options) => session::run(&arguments, &options, Caller::Run),
         Command::Test(options) => session::run(&arguments, &options, Caller::Test),
         Command::Cache { action } => cache::run(action),
+        Command::Init(options) => init::run(&options, &arguments),
+        Command::Lint(options) => lint::run(&options, false),
         Command::Action => action::run(),
         Command::Boards => print(&list_boards()),
         Command::Parts { type_name } => match parts::describe(args::text(&type_name)) {

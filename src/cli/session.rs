@@ -1,6 +1,5 @@
 //! One run of `mokxi run`, `mokxi test`, `wokwi-cli` or the action: from options to reports and an exit code.
 
-use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
@@ -100,7 +99,7 @@ impl Session {
         mut in_use: Vec<PathBuf>,
         narrator: Box<dyn Narrator>,
     ) -> Session {
-        let github = env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true").then(Github::new);
+        let github = Github::if_in_job();
         let mut console = Console::new(github.is_some());
         if let Some(github) = &github {
             console.complain(&github.stop_commands());

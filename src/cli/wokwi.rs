@@ -17,6 +17,8 @@ use mokxi_sim::Time;
 
 use crate::args::{self, Ignored, Options};
 use crate::console::{Console, Serial};
+use crate::init::{self, Init};
+use crate::lint::{self, Lint};
 use crate::narrator::Narrator;
 use crate::session::{self, Caller};
 
@@ -44,8 +46,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    #[command(hide = true, aliases = ["init", "mcp", "chip"])]
-    Lint(Ignored),
+    /// Write wokwi.toml, a diagram, a scenario and a workflow for a folder
+    Init(Init),
+    /// Check a diagram without running it
+    Lint(Lint),
+    #[command(hide = true, alias = "chip")]
+    Mcp(Ignored),
 }
 
 pub fn is_called(arguments: &[OsString]) -> bool {
@@ -60,7 +66,9 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
             ExitCode::SUCCESS
         }
         Ok(Cli { command: None, options, .. }) => session::run(arguments, &options, Caller::WokwiCli),
-        Ok(Cli { command: Some(Command::Lint(_)), .. }) => {
+        Ok(Cli { command: Some(Command::Init(options)), .. }) => init::run(&options, arguments),
+        Ok(Cli { command: Some(Command::Lint(options)), .. }) => lint::run(&options, true),
+        Ok(Cli { command: Some(Command::Mcp(_)), .. }) => {
             session::refuse(Diagnostic::unsupported(&format!("`wokwi-cli {}`", arguments[1].display())), arguments)
         }
         Err(error) if args::is_mistake(&error) => session::refuse(args::mistake(&error), arguments),

@@ -5,7 +5,7 @@ use std::fmt;
 use mokxi_project::Diagnostic;
 use mokxi_sim::Time;
 
-const UNITS: [(&str, Time); 7] = [
+pub(crate) const UNITS: [(&str, Time); 7] = [
     ("ns", Time::from_nanos(1)),
     ("us", Time::from_micros(1)),
     ("ms", Time::from_millis(1)),

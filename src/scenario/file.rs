@@ -8,7 +8,7 @@ use mokxi_sim::Time;
 
 use crate::parse_timeout;
 
-const FILE_KEYS: &[&str] = &[
+pub(crate) const FILE_KEYS: &[&str] = &[
     "name",
     "project",
     "board",
@@ -21,7 +21,7 @@ const FILE_KEYS: &[&str] = &[
     "author",
     "description",
 ];
-const TEST_KEYS: &[&str] = &["name", "steps", "timeout", "fail-on", "description"];
+pub(crate) const TEST_KEYS: &[&str] = &["name", "steps", "timeout", "fail-on", "description"];
 
 pub struct ScenarioFile {
     pub path: PathBuf,

@@ -13,6 +13,7 @@ mod perform;
 mod plan;
 mod regex;
 mod run;
+mod schema;
 mod step;
 mod transcript;
 
@@ -21,6 +22,7 @@ pub use file::{FirmwareChoice, ScenarioFile};
 pub use outcome::{Cause, Failure, StepOutcome, TestOutcome, Verdict};
 pub use plan::{Checks, Test, UNNAMED_SUITE, plan};
 pub use run::{Host, Rig};
+pub use schema::schema;
 pub use step::lookup_mistake;
 
 /// Makes a property test try the same cases on every run.

@@ -2,14 +2,18 @@
 
 mod bench;
 mod boards;
+mod lint;
 mod lookup;
+mod schema;
 mod simulation;
 mod turns;
 
 pub use bench::{Bench, Board, DiagramError, LeftOut, LooseWire};
 pub use boards::{BOARDS, BoardType};
+pub use lint::{Findings, lint};
 pub use lookup::{BoardId, LookupError, Probe, Setting, Unknown};
 pub use mokxi_chips::{Engine, Fault, ResetCause, Statistics};
 pub use mokxi_circuit::{Level, PinId, Time};
 pub use mokxi_parts::Values;
+pub use schema::diagram_schema;
 pub use simulation::{Crash, Image, Pause, Simulation};

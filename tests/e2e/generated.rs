@@ -7,7 +7,11 @@ use crate::support::{Folder, REPOSITORY};
 
 #[test]
 fn generated_files_are_current() {
-    let files = [("docs/parts.md", mokxi_parts::reference::page())];
+    let files = [
+        ("docs/parts.md", mokxi_parts::reference::page()),
+        ("dist/schemas/scenario.schema.json", format!("{:#}\n", mokxi_scenario::schema())),
+        ("dist/schemas/diagram.schema.json", format!("{:#}\n", mokxi_sim::diagram_schema())),
+    ];
     for (name, text) in files {
         let path = Path::new(REPOSITORY).join(name);
         if env::var_os("REGENERATE").is_some() {

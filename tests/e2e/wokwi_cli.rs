@@ -22,7 +22,7 @@ fn renamed(mut command: Command) -> Command {
     command
 }
 
-fn wokwi_cli(folder: &Folder, arguments: &str) -> Ran {
+pub fn wokwi_cli(folder: &Folder, arguments: &str) -> Ran {
     Ran::from(&mut renamed(folder.command(arguments)))
 }
 

@@ -31,8 +31,8 @@ pub struct Github {
 }
 
 impl Github {
-    pub fn new() -> Github {
-        Github { token: unguessable() }
+    pub fn if_in_job() -> Option<Github> {
+        variable("GITHUB_ACTIONS").is_some_and(|value| value == "true").then(|| Github { token: unguessable() })
     }
 
     /// Goes before all other output, any of which may hold the user's text.
@@ -62,7 +62,19 @@ impl Github {
         if !wokwi::is_called(&Vec::from_iter(env::args_os())) {
             annotations.extend(mokxi_report::annotations(report, locate));
         }
-        console.complain(&format!("::{}::\n{}", self.token, mokxi_report::workflow_commands(&annotations)));
+        self.resume_commands(&annotations, console);
+    }
+
+    /// Takes the place of [`Github::finish`] for a command that runs no test.
+    pub fn annotate(&self, errors: &[Diagnostic], warnings: &[Diagnostic], console: &mut Console) {
+        let checkouts = Checkouts::new();
+        let warning = |found| Annotation::warning(found, &|file| checkouts.locate(file));
+        let errors = errors.iter().map(|error| Annotation { is_error: true, ..warning(error) });
+        self.resume_commands(&errors.chain(warnings.iter().map(warning)).collect::<Vec<_>>(), console);
+    }
+
+    fn resume_commands(&self, annotations: &[Annotation], console: &mut Console) {
+        console.complain(&format!("::{}::\n{}", self.token, mokxi_report::workflow_commands(annotations)));
     }
 }
 

@@ -5,26 +5,33 @@ use std::str::FromStr;
 use mokxi_project::{Diagnostic, Node};
 use mokxi_sim::Time;
 
+use super::syntax::{Form, StepType};
 use crate::parse_duration;
 
-/// A step's value where `step: x` is short for `step: { main: x }`.
+pub const LEVELS: [(&str, bool); 6] =
+    [("high", true), ("1", true), ("true", true), ("low", false), ("0", false), ("false", false)];
+
+/// A step's value, with no key but the step's own.
 pub struct Arguments<'a> {
+    pub whole: &'a Node,
+    /// The value of the first required key, which `step: x` may be short for.
     pub main: &'a Node,
-    map: Option<&'a Node>,
 }
 
 impl<'a> Arguments<'a> {
-    /// `main` lists the spellings of the main key.
-    pub fn read(node: &'a Node, main: &[&str], optional: &[&str]) -> Result<Arguments<'a>, Diagnostic> {
-        if !node.is_map() {
-            return Ok(Arguments { main: node, map: None });
+    pub fn read(whole: &'a Node, step: &StepType) -> Result<Arguments<'a>, Diagnostic> {
+        if matches!(step.form, Form::Short(_)) && (!whole.is_map() || step.required.is_empty()) {
+            return Ok(Arguments { whole, main: whole });
         }
-        node.allow_keys(&[main, optional].concat())?;
-        Ok(Arguments { main: node.require(main)?, map: Some(node) })
+        if step.form != Form::Controls {
+            let keys = step.required.iter().chain(step.optional).flat_map(|key| key.names);
+            whole.allow_keys(&keys.copied().collect::<Vec<_>>())?;
+        }
+        Ok(Arguments { whole, main: whole.require(step.required[0].names)? })
     }
 
     pub fn get(&self, spellings: &[&str]) -> Result<Option<&'a Node>, Diagnostic> {
-        self.map.map_or(Ok(None), |map| map.get(spellings))
+        if self.whole.is_map() { self.whole.get(spellings) } else { Ok(None) }
     }
 
     pub fn duration_or(&self, key: &str, default: Time) -> Result<Time, Diagnostic> {
@@ -44,11 +51,10 @@ pub fn number<T: FromStr>(node: &Node, what: &str, is_valid: fn(&T) -> bool) -> 
 
 /// Whether `text`, which is in `node`, names the high level.
 pub fn is_high(text: &str, node: &Node) -> Result<bool, Diagnostic> {
-    match &*text.trim().to_lowercase() {
-        "1" | "high" | "true" => Ok(true),
-        "0" | "low" | "false" => Ok(false),
-        _ => Err(node.mistake(format!("`{text}` is not a level")).help("write high or low, 1 or 0, true or false")),
-    }
+    let level = LEVELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())).map(|&(_, is_high)| is_high);
+    level.ok_or_else(|| {
+        node.mistake(format!("`{text}` is not a level")).help("write high or low, 1 or 0, true or false")
+    })
 }
 
 pub fn byte(node: &Node) -> Result<u8, Diagnostic> {

@@ -7,30 +7,26 @@ use mokxi_project::{Diagnostic, Node};
 use mokxi_sim::{LookupError, PinId, Setting, Time, Unknown, Values};
 
 use super::arguments::{Arguments, duration, is_high, number};
+use super::syntax::{CONTROL, LEVEL, PART};
 use super::{Action, Read, StepReader, at};
 use crate::Span;
 
-const PART: &[&str] = &["part", "part-id"];
-const PIN: &[&str] = &["pin", "name"];
-const LEVEL: &[&str] = &["level", "value", "expected"];
-const CONTROL: &[&str] = &["control", "name"];
 const CLICK_HOLD: Time = Time::from_millis(100);
 
-pub fn button(reader: &mut StepReader, node: &Node, pressed: &str) -> Read {
-    let part = Arguments::read(node, PART, &[])?.main;
+pub fn button(reader: &mut StepReader, arguments: &Arguments, pressed: &str) -> Read {
+    let part = arguments.main;
     Ok((Action::Set(vec![reader.button(part, pressed)?]), "the button to move".into()))
 }
 
-pub fn click(reader: &mut StepReader, node: &Node) -> Read {
-    let arguments = Arguments::read(node, PART, &["hold"])?;
+pub fn click(reader: &mut StepReader, arguments: &Arguments) -> Read {
     let hold = arguments.duration_or("hold", CLICK_HOLD)?;
     let (press, release) = (reader.button(arguments.main, "1")?, reader.button(arguments.main, "0")?);
     Ok((Action::Click { press, hold, release }, format!("a click of {} to end", Span(hold))))
 }
 
-pub fn set(reader: &mut StepReader, node: &Node) -> Read {
-    let part = node.require(PART)?;
-    let controls = node.entries()?.iter().filter(|(key, _)| !key.is_one_of(PART));
+pub fn set(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let (node, part) = (arguments.whole, arguments.main);
+    let controls = node.entries()?.iter().filter(|(key, _)| !key.is_one_of(PART.names));
     let settings: Vec<_> = controls.map(|(name, value)| reader.setting(part, name, value)).collect::<Result<_, _>>()?;
     if settings.is_empty() {
         return Err(node
@@ -40,31 +36,32 @@ pub fn set(reader: &mut StepReader, node: &Node) -> Read {
     Ok((Action::Set(settings), "the controls to move".into()))
 }
 
-pub fn set_control(reader: &mut StepReader, node: &Node) -> Read {
-    node.allow_keys(&[PART, CONTROL, &["value"]].concat())?;
-    let setting = reader.setting(node.require(PART)?, node.require(CONTROL)?, node.require(&["value"])?)?;
+pub fn set_control(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let node = arguments.whole;
+    let setting = reader.setting(arguments.main, node.require(CONTROL.names)?, node.require(&["value"])?)?;
     Ok((Action::Set(vec![setting]), "the control to move".into()))
 }
 
-pub fn pin_level(reader: &mut StepReader, node: &Node, waits: bool) -> Read {
-    let timeout: &[&str] = if waits { &["timeout"] } else { &[] };
-    let arguments = Arguments::read(node, PIN, &[PART, LEVEL, timeout].concat())?;
+pub fn pin_level(reader: &mut StepReader, arguments: &Arguments, waits: bool) -> Read {
     let text = arguments.main.text()?;
-    let (pin, high) = match (arguments.get(LEVEL)?, text.rsplit_once('=')) {
+    let (pin, high) = match (arguments.get(LEVEL.names)?, text.rsplit_once('=')) {
         (Some(level), _) => (text, is_high(level.text()?, level)?),
         (None, Some((pin, level))) => (pin, is_high(level, arguments.main)?),
         (None, None) => {
-            return Err(node.mistake("the level is missing").help("write `uno:13=high`, or add `level: high`"));
+            return Err(arguments
+                .whole
+                .mistake("the level is missing")
+                .help("write `uno:13=high`, or add `level: high`"));
         }
     };
-    let (pin, name) = reader.pin(&arguments, pin)?;
+    let (pin, name) = reader.pin(arguments, pin)?;
     let within = if waits { arguments.duration_or("timeout", Time::NEVER)? } else { Time::ZERO };
     Ok((Action::ExpectPin { pin, high, within }, format!("{name} to be {}", if high { "high" } else { "low" })))
 }
 
-pub fn expect_toggles(reader: &mut StepReader, node: &Node) -> Read {
-    let arguments = Arguments::read(node, PIN, &[PART, &["during", "count", "min", "max"]].concat())?;
-    let (pin, name) = reader.pin(&arguments, arguments.main.text()?)?;
+pub fn expect_toggles(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let (pin, name) = reader.pin(arguments, arguments.main.text()?)?;
+    let node = arguments.whole;
     let period = node.require(&["during"])?;
     let during = duration(period)?;
     if during == Time::ZERO {
@@ -74,15 +71,15 @@ pub fn expect_toggles(reader: &mut StepReader, node: &Node) -> Read {
     Ok((Action::ExpectToggles { pin, during, changes }, format!("{name} to change {bounds} times in {}", Span(during))))
 }
 
-pub fn expect_led(reader: &mut StepReader, node: &Node, lit: bool) -> Read {
-    let part = Arguments::read(node, PART, &[])?.main;
+pub fn expect_led(reader: &mut StepReader, arguments: &Arguments, lit: bool) -> Read {
+    let part = arguments.main;
     let led = reader.bench.led(part.text()?).map_err(at(part))?;
     Ok((Action::ExpectLed { led, lit }, format!("{} to be {}", part.text()?, if lit { "lit" } else { "dark" })))
 }
 
-pub fn expect_probe(reader: &mut StepReader, node: &Node) -> Read {
-    node.allow_keys(&[PART, &["probe", "value", "min", "max"]].concat())?;
-    let (part, name) = (node.require(PART)?, node.get(&["probe"])?);
+pub fn expect_probe(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let node = arguments.whole;
+    let (part, name) = (arguments.main, node.get(&["probe"])?);
     let probe = reader.bench.probe(part.text()?, name.map(Node::text).transpose()?).map_err(|error| match error {
         LookupError::Unknown(Unknown { what: "probe", .. }) => at(name.unwrap_or(part))(error),
         _ => at(part)(error),
@@ -112,9 +109,9 @@ pub fn expect_probe(reader: &mut StepReader, node: &Node) -> Read {
     Ok((Action::ExpectProbe { probe, range }, format!("{subject} to read {bounds}")))
 }
 
-pub fn poke(reader: &mut StepReader, node: &Node) -> Read {
-    node.allow_keys(&[PART, &["code"]].concat())?;
-    let (part, code) = (node.require(PART)?, node.require(&["code"])?);
+pub fn poke(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let node = arguments.whole;
+    let (part, code) = (arguments.main, node.require(&["code"])?);
     let setting = reader.bench.poke(part.text()?, code.text()?);
     let setting = setting.map_err(|error| at(if is_about_part(&error) { part } else { code })(error))?;
     Ok((Action::Set(vec![setting]), "the code to be sent".into()))
@@ -164,7 +161,7 @@ impl StepReader<'_> {
 
     /// Resolves `13`, `uno:13`, or a pin of the part that the arguments name. Also gives its name for messages.
     fn pin(&self, arguments: &Arguments, text: &str) -> Result<(PinId, String), Diagnostic> {
-        let part_node = arguments.get(PART)?;
+        let part_node = arguments.get(PART.names)?;
         let (part, pin) = match (part_node, text.split_once(':')) {
             (Some(part), _) => (Some(part.text()?), text.trim()),
             (None, Some((part, pin))) => (Some(part.trim()), pin.trim()),

@@ -1,19 +1,22 @@
 //! Reads a step in any of its spellings, and resolves its names against the circuit.
 //!
-//! A new step is a line in `STEPS`, a function that reads it, and an `Action` that `perform.rs` carries out.
+//! A new step is an entry in `syntax.rs`, a function that reads it, and an `Action` that `perform.rs` carries out.
 
-mod arguments;
+pub mod arguments;
 mod circuit;
 mod serial;
+pub mod syntax;
 
 use std::ops::RangeInclusive;
 
 use mokxi_project::{Diagnostic, Node, Place};
 use mokxi_sim::{Bench, BoardId, LookupError, PinId, Probe, Setting, Time};
 
-use crate::Span;
 use crate::monitor::{PatternId, Searches, WaitId, Window};
 use crate::pattern::PatternReader;
+use crate::{ScenarioFile, Span};
+use arguments::Arguments;
+use syntax::{STEPS, StepType};
 
 pub struct Step {
     pub title: String,
@@ -94,27 +97,6 @@ impl Action {
 
 /// An action and its goal.
 type Read = Result<(Action, String), Diagnostic>;
-type ReadFn = fn(&mut StepReader, &Node) -> Read;
-
-const STEPS: &[(&str, ReadFn)] = &[
-    ("wait-serial", serial::wait),
-    ("expect-serial", serial::expect),
-    ("expect-no-serial", serial::expect_not),
-    ("write-serial", serial::write),
-    ("delay", delay),
-    ("press", |reader, node| circuit::button(reader, node, "1")),
-    ("release", |reader, node| circuit::button(reader, node, "0")),
-    ("click", circuit::click),
-    ("set", circuit::set),
-    ("set-control", circuit::set_control),
-    ("expect-pin", |reader, node| circuit::pin_level(reader, node, false)),
-    ("wait-pin", |reader, node| circuit::pin_level(reader, node, true)),
-    ("expect-toggles", circuit::expect_toggles),
-    ("expect-led", |reader, node| circuit::expect_led(reader, node, true)),
-    ("expect-led-off", |reader, node| circuit::expect_led(reader, node, false)),
-    ("expect-probe", circuit::expect_probe),
-    ("poke", circuit::poke),
-];
 
 const UNSUPPORTED_STEPS: &[&str] =
     &["screenshot", "take-screenshot", "touch", "touch-press", "touch-move", "touch-release", "expect-chip-output"];
@@ -134,14 +116,14 @@ impl StepReader<'_> {
             step.entries().map_err(|_| step.mistake("a step is an action and its value, as in `delay: 1s`"))?;
         let mut actions = entries.iter().filter(|(key, _)| !key.is_one_of(&["name"]));
         let (key, value) = actions.next().ok_or_else(|| step.mistake("this step has no action"))?;
-        let read = find_step(key, "step")?;
+        let step_type = find_step(key, "step")?;
         if let Some((second, _)) = actions.next() {
             find_step(second, "key").map_err(|unknown| {
                 unknown.help(format!("a step holds one action and its `name`; settings go inside `{}`", summary(key)))
             })?;
             return Err(second.mistake("a step has only one action").help("start a new step with `- `"));
         }
-        let (action, goal) = read(self, value)?;
+        let (action, goal) = (step_type.read)(self, &Arguments::read(value, step_type)?)?;
         let name = step.setting("name")?;
         let title = match name {
             Some(name) => name.text()?.trim().into(),
@@ -151,13 +133,23 @@ impl StepReader<'_> {
     }
 }
 
-fn find_step(key: &Node, what: &str) -> Result<ReadFn, Diagnostic> {
+impl ScenarioFile {
+    /// The mistake in each step that has one, where planning a run stops at the first.
+    pub fn step_mistakes(&self, bench: &Bench, warn: &mut dyn FnMut(Diagnostic)) -> Vec<Diagnostic> {
+        let searches = vec![Searches::default(); bench.boards().len()];
+        let patterns = PatternReader::new(!self.is_version_1, warn);
+        let mut reader = StepReader { bench, searches, patterns, window: Window::AfterPreviousMatch };
+        self.tests.iter().flat_map(|test| &test.steps).filter_map(|step| reader.read(step).err()).collect()
+    }
+}
+
+fn find_step(key: &Node, what: &str) -> Result<&'static StepType, Diagnostic> {
     let name = key.text()?;
     if UNSUPPORTED_STEPS.contains(&name) {
         return Err(Diagnostic::unsupported(&format!("the step `{name}`")).at(&key.place));
     }
-    let found = STEPS.iter().find(|(known, _)| *known == name);
-    found.map(|(_, read)| *read).ok_or_else(|| key.unknown(what, &STEPS.iter().map(|step| step.0).collect::<Vec<_>>()))
+    let found = STEPS.iter().find(|step| step.name == name);
+    found.ok_or_else(|| key.unknown(what, &STEPS.iter().map(|step| step.name).collect::<Vec<_>>()))
 }
 
 /// A value on one line, for a step's title.
@@ -175,8 +167,8 @@ fn summary(value: &Node) -> String {
     }
 }
 
-fn delay(_: &mut StepReader, node: &Node) -> Read {
-    let time = arguments::duration(node)?;
+fn delay(_: &mut StepReader, arguments: &Arguments) -> Read {
+    let time = arguments::duration(arguments.main)?;
     Ok((Action::Delay(time), format!("a delay of {} to end", Span(time))))
 }
 

@@ -8,31 +8,28 @@ use super::{Action, Read, Step, StepReader, at, lookup_mistake};
 use crate::monitor::PatternId;
 use crate::pattern::{Pattern, PatternReader, exact_text};
 
-pub fn wait(reader: &mut StepReader, node: &Node) -> Read {
-    let arguments = Arguments::read(node, &["text"], &["timeout", "board"])?;
-    let (board, pattern, goal) = reader.search(&arguments, PatternReader::read)?;
+pub fn wait(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let (board, pattern, goal) = reader.search(arguments, PatternReader::read)?;
     let wait = Some(reader.searches[board.0].add_wait(pattern, reader.window));
     Ok((Action::WaitSerial { board, pattern, wait, within: arguments.duration_or("timeout", Time::NEVER)? }, goal))
 }
 
-pub fn expect(reader: &mut StepReader, node: &Node) -> Read {
-    let (board, pattern, goal) = reader.search(&Arguments::read(node, &["text"], &["board"])?, PatternReader::read)?;
+pub fn expect(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let (board, pattern, goal) = reader.search(arguments, PatternReader::read)?;
     Ok((Action::ExpectSerial { board, pattern }, goal))
 }
 
-pub fn expect_not(reader: &mut StepReader, node: &Node) -> Read {
-    let (board, pattern, goal) =
-        reader.search(&Arguments::read(node, &["text"], &["board"])?, PatternReader::forbidden)?;
+pub fn expect_not(reader: &mut StepReader, arguments: &Arguments) -> Read {
+    let (board, pattern, goal) = reader.search(arguments, PatternReader::forbidden)?;
     Ok((Action::ExpectNoSerial { board, pattern }, format!("no {goal}")))
 }
 
-pub fn write(reader: &mut StepReader, node: &Node) -> Read {
-    let arguments = Arguments::read(node, &["text", "bytes"], &["board"])?;
+pub fn write(reader: &mut StepReader, arguments: &Arguments) -> Read {
     let bytes = match arguments.main.as_list() {
         Some(bytes) => bytes.iter().map(byte).collect::<Result<_, _>>()?,
         None => exact_text(arguments.main)?.into(),
     };
-    Ok((Action::WriteSerial { board: reader.board(&arguments)?, bytes }, "the text to be sent".into()))
+    Ok((Action::WriteSerial { board: reader.board(arguments)?, bytes }, "the text to be sent".into()))
 }
 
 fn goal(pattern: &Pattern) -> String {

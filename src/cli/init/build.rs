@@ -1,0 +1,187 @@
+//! Finds out what builds a folder's firmware, for which board, and where the build lands.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use configparser::ini::Ini;
+use mokxi_arduino::Sketch;
+use mokxi_project::{Diagnostic, Node, Project, Source};
+use mokxi_sim::{BOARDS, BoardType};
+
+/// PlatformIO's names for boards, where they are neither ours nor Arduino's.
+const PLATFORMIO_BOARDS: &[(&str, &str)] = &[
+    ("nanoatmega328", "arduino:avr:nano"),
+    ("nanoatmega328new", "arduino:avr:nano"),
+    ("megaatmega2560", "arduino:avr:mega"),
+    ("pro16MHzatmega328", "arduino:avr:pro"),
+    ("esp32dev", "esp32:esp32:esp32"),
+    ("rpipico", "rp2040:rp2040:rpipico"),
+];
+
+pub enum Tool {
+    /// The workflow needs no build step.
+    Mokxi,
+    PlatformIo {
+        environment: String,
+    },
+    EspIdf {
+        target: String,
+    },
+    ArduinoCli {
+        fqbn: String,
+    },
+    /// `wokwi.toml` names a build that something else makes.
+    Unknown,
+}
+
+pub struct Build {
+    pub tool: Tool,
+    pub description: String,
+    /// As the tool names it.
+    pub board: String,
+    /// From the project's folder.
+    pub firmware: String,
+    /// The files that may hold the firmware's first function.
+    pub sources: Vec<PathBuf>,
+}
+
+impl Build {
+    pub fn find(folder: &Path, project: &Project) -> Result<Build, Diagnostic> {
+        if folder.join("platformio.ini").exists() {
+            return platformio(folder, project);
+        }
+        if text_of(&folder.join("CMakeLists.txt")).contains("IDF_PATH") {
+            return Ok(esp_idf(folder));
+        }
+        if let Some(sketch) = Sketch::find(folder).map_err(|error| Diagnostic::new(error.to_string()))? {
+            return Ok(arduino(sketch));
+        }
+        if project.firmware.is_none() && project.elf.is_none() {
+            return Err(Diagnostic::new(format!("there is no project in the folder {}", folder.display()))
+                .help("name a folder with a sketch, a platformio.ini, ESP-IDF's CMakeLists.txt or a wokwi.toml"));
+        }
+        Ok(Build {
+            tool: Tool::Unknown,
+            description: "a project that names its build; add the step that makes it to the workflow".into(),
+            board: BOARDS[0].name.into(),
+            firmware: String::new(),
+            sources: sources_in(&folder.join("src")),
+        })
+    }
+
+    pub fn board_type(&self) -> Option<&'static BoardType> {
+        find_board(&self.board)
+    }
+}
+
+fn find_board(name: &str) -> Option<&'static BoardType> {
+    let fqbn = PLATFORMIO_BOARDS.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, fqbn)| fqbn);
+    BoardType::find(&without_options(fqbn)).ok()
+}
+
+fn without_options(fqbn: &str) -> String {
+    fqbn.split(':').take(3).collect::<Vec<_>>().join(":")
+}
+
+/// Empty if there is no such file.
+fn text_of(path: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).trim_start_matches('\u{feff}').into()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn sources_in(folder: &Path) -> Vec<PathBuf> {
+    let is_source = |path: &PathBuf| path.extension().is_some_and(|it| it == "ino" || it == "cpp" || it == "c");
+    entries(folder).into_iter().filter(is_source).collect()
+}
+
+fn platformio(folder: &Path, project: &Project) -> Result<Build, Diagnostic> {
+    let text = text_of(&folder.join("platformio.ini"));
+    let mut ini = Ini::new_cs();
+    ini.set_multiline(true);
+    ini.read(text.clone()).map_err(|reason| Diagnostic::new(format!("cannot read platformio.ini: {reason}")))?;
+    let setting = |key| ini.get("platformio", key).map(|value| value.replace('\\', "/"));
+
+    let mut names: Vec<_> = ini.sections().iter().filter_map(|it| it.strip_prefix("env:").map(String::from)).collect();
+    let defaults = list(setting("default_envs"));
+    let board = |name: &str| inherited(&ini, &format!("env:{name}"), "board", 0).or_else(|| ini.get("env", "board"));
+    let named_build = project.firmware.as_ref().and_then(|file| file.path.parent()?.file_name());
+    // `false` sorts first.
+    names.sort_by_key(|name| {
+        let is_simulated = board(name).is_some_and(|board| find_board(&board).is_some());
+        let is_named = named_build.is_some_and(|build| build == name.as_str());
+        (!is_named, !is_simulated, board(name).is_none(), !defaults.contains(name), text.find(&format!("[env:{name}]")))
+    });
+    let (environment, board) = (names.first().and_then(|name| Some((name.clone(), board(name)?))))
+        .ok_or_else(|| Diagnostic::new("platformio.ini has no `[env:…]` section with a `board`"))?;
+
+    let workspace = setting("workspace_dir").unwrap_or(".pio".into());
+    let builds = setting("build_dir").unwrap_or(format!("{workspace}/build"));
+    Ok(Build {
+        description: format!("a PlatformIO project, with the environment `{environment}` for the board `{board}`"),
+        firmware: format!("{builds}/{environment}/firmware.elf"),
+        sources: sources_in(&folder.join(setting("src_dir").unwrap_or("src".into()))),
+        tool: Tool::PlatformIo { environment },
+        board,
+    })
+}
+
+fn list(value: Option<String>) -> Vec<String> {
+    value.unwrap_or_default().split([',', '\n']).map(|item| item.trim().to_owned()).collect()
+}
+
+/// Follows `extends` and `${section.key}`, which may go in a circle.
+fn inherited(ini: &Ini, section: &str, key: &str, depth: usize) -> Option<String> {
+    const DEEPEST: usize = 6;
+    let follow = |section: &str, key| (depth < DEEPEST).then(|| inherited(ini, section, key, depth + 1)).flatten();
+    let Some(value) = ini.get(section, key) else {
+        return list(ini.get(section, "extends")).iter().rev().find_map(|parent| follow(parent, key));
+    };
+    match value.strip_prefix("${").and_then(|name| name.strip_suffix('}')?.split_once('.')) {
+        Some((section, key)) => follow(section, key),
+        None => Some(value.clone()),
+    }
+}
+
+fn esp_idf(folder: &Path) -> Build {
+    let settings = ["sdkconfig", "sdkconfig.defaults"].map(|name| text_of(&folder.join(name))).join("\n");
+    let target = settings.lines().find_map(|line| line.trim().strip_prefix("CONFIG_IDF_TARGET="));
+    let target = target.map_or("esp32", |target| target.trim_matches('"')).to_owned();
+    Build {
+        description: format!("an ESP-IDF project for the chip `{target}`"),
+        board: target.clone(),
+        firmware: "build/flasher_args.json".into(),
+        sources: sources_in(&folder.join("main")),
+        tool: Tool::EspIdf { target },
+    }
+}
+
+/// arduino-cli exports to `build/vendor.architecture.board/`.
+fn arduino(sketch: Sketch) -> Build {
+    let elf = format!("{}.elf", sketch.main.file_name().unwrap_or_default().to_string_lossy());
+    let exports = entries(&sketch.folder.join("build")).into_iter().filter(|build| build.join(&elf).exists());
+    let mut exported: Vec<_> =
+        exports.filter_map(|build| Some(build.file_name()?.to_str()?.replacen('.', ":", 2))).collect();
+    exported.retain(|fqbn| fqbn.contains(':'));
+    exported.sort_by_key(|fqbn| find_board(fqbn).is_none());
+    let fqbn = configured_fqbn(&sketch.folder).or(exported.first().cloned()).unwrap_or(BOARDS[0].fqbn.into());
+    let (tool, description) = match exported.contains(&without_options(&fqbn)) {
+        true => (Tool::ArduinoCli { fqbn: fqbn.clone() }, format!("a sketch that arduino-cli builds for `{fqbn}`")),
+        false => (Tool::Mokxi, "an Arduino sketch".into()),
+    };
+    let firmware = format!("build/{}/{elf}", without_options(&fqbn).replace(':', "."));
+    Build { tool, description, board: fqbn, firmware, sources: vec![sketch.main] }
+}
+
+fn configured_fqbn(folder: &Path) -> Option<String> {
+    fn get<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+        node.setting(key).ok()?
+    }
+    let root = Node::from_yaml(&Source::read(&folder.join("sketch.yaml")).ok()?).ok()?;
+    let of_profile = || get(get(get(&root, "profiles")?, get(&root, "default_profile")?.as_text()?)?, "fqbn");
+    of_profile().or(get(&root, "default_fqbn"))?.as_text().map(String::from)
+}

@@ -1,0 +1,122 @@
+//! Every step and its keys. Steps are read by this table, and the schema is made from it.
+
+use super::arguments::Arguments;
+use super::{Read, StepReader, circuit, delay, serial};
+
+pub struct StepType {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    pub form: Form,
+    pub required: &'static [Key],
+    pub optional: &'static [Key],
+    pub read: ReadFn,
+}
+
+type ReadFn = fn(&mut StepReader, &Arguments) -> Read;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// `step: x` may stand for the first required key. With no keys, it is the only form.
+    Short(Shape),
+    Keys,
+    /// Any control may be a key too.
+    Controls,
+}
+
+pub struct Key {
+    pub names: &'static [&'static str],
+    pub shape: Shape,
+    pub meaning: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// Any scalar that is not empty.
+    Text,
+    TextOrBytes,
+    Duration,
+    Count,
+    Level,
+    PinAndLevel,
+    Control,
+}
+
+const fn key(names: &'static [&'static str], shape: Shape, meaning: &'static str) -> Key {
+    Key { names, shape, meaning }
+}
+
+pub const PART: Key = key(&["part", "part-id"], Shape::Text, "A part's id in the diagram");
+pub const PIN: Key = key(&["pin", "name"], Shape::Text, "A pin, as uno:13, or 13 for the board's");
+pub const LEVEL: Key = key(&["level", "value", "expected"], Shape::Level, "High or low");
+pub const CONTROL: Key = key(&["control", "name"], Shape::Control, "One of the part's controls");
+const TEXT: Key = key(&["text"], Shape::Text, "Text, or a /regular expression/ unless the file says version: 1");
+const BYTES: Key = key(&["text", "bytes"], Shape::TextOrBytes, "Text, or a list of bytes");
+const BOARD: Key = key(&["board"], Shape::Text, "Whose serial port");
+const TIMEOUT: Key = key(&["timeout"], Shape::Duration, "How long to wait");
+const HOLD: Key = key(&["hold"], Shape::Duration, "How long to hold it down");
+const VALUE: Key = key(&["value"], Shape::Text, "The control's new value");
+const DURING: Key = key(&["during"], Shape::Duration, "How long to count");
+const CODE: Key = key(&["code"], Shape::Text, "One of the part's raw codes");
+const COUNTS: &[Key] = &[
+    PART,
+    key(&["count"], Shape::Count, "Exactly this many changes"),
+    key(&["min"], Shape::Count, "At least this many changes"),
+    key(&["max"], Shape::Count, "At most this many changes"),
+];
+const READINGS: &[Key] = &[
+    key(&["probe"], Shape::Text, "One of the part's probes; its first by default"),
+    key(&["value"], Shape::Text, "Exactly this reading"),
+    key(&["min"], Shape::Text, "At least this reading"),
+    key(&["max"], Shape::Text, "At most this reading"),
+];
+
+const fn step(
+    name: &'static str,
+    meaning: &'static str,
+    form: Form,
+    [required, optional]: [&'static [Key]; 2],
+    read: ReadFn,
+) -> StepType {
+    StepType { name, meaning, form, required, optional, read }
+}
+
+const SHORT: Form = Form::Short(Shape::Text);
+const SHORT_PIN: Form = Form::Short(Shape::PinAndLevel);
+
+#[rustfmt::skip]
+pub const STEPS: &[StepType] = &[
+    step("wait-serial", "Run until this text is printed",
+        SHORT, [&[TEXT], &[TIMEOUT, BOARD]], serial::wait),
+    step("expect-serial", "Check that this text has been printed by now",
+        SHORT, [&[TEXT], &[BOARD]], serial::expect),
+    step("expect-no-serial", "Check that this text has not been printed",
+        SHORT, [&[TEXT], &[BOARD]], serial::expect_not),
+    step("write-serial", "Send exactly this to the serial port",
+        Form::Short(Shape::TextOrBytes), [&[BYTES], &[BOARD]], serial::write),
+    step("delay", "Run this long",
+        Form::Short(Shape::Duration), [&[], &[]], delay),
+    step("press", "Hold a button down",
+        SHORT, [&[PART], &[]], |reader, arguments| circuit::button(reader, arguments, "1")),
+    step("release", "Let a button go",
+        SHORT, [&[PART], &[]], |reader, arguments| circuit::button(reader, arguments, "0")),
+    step("click", "Press a button, hold it for 100 ms, and release it",
+        SHORT, [&[PART], &[HOLD]], circuit::click),
+    step("set", "Set one or more of a part's controls",
+        Form::Controls, [&[PART], &[]], circuit::set),
+    step("set-control", "Set one control",
+        Form::Keys, [&[PART, CONTROL, VALUE], &[]], circuit::set_control),
+    step("expect-pin", "Check a pin's level now",
+        SHORT_PIN, [&[PIN], &[PART, LEVEL]], |reader, arguments| circuit::pin_level(reader, arguments, false)),
+    step("wait-pin", "Run until a pin has this level",
+        SHORT_PIN, [&[PIN], &[PART, LEVEL, TIMEOUT]], |reader, arguments| circuit::pin_level(reader, arguments, true)),
+    step("expect-toggles", "Run for a while, and count a pin's changes",
+        Form::Keys, [&[PIN, DURING], COUNTS], circuit::expect_toggles),
+    step("expect-led", "Check that an LED is lit",
+        SHORT, [&[PART], &[]], |reader, arguments| circuit::expect_led(reader, arguments, true)),
+    step("expect-led-off", "Check that an LED is dark",
+        SHORT, [&[PART], &[]], |reader, arguments| circuit::expect_led(reader, arguments, false)),
+    step("expect-probe", "Check one of a part's probes now",
+        Form::Keys, [&[PART], READINGS], circuit::expect_probe),
+    step("poke", "Send a part a raw code",
+        Form::Keys, [&[PART, CODE], &[]], circuit::poke),
+];

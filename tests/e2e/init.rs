@@ -1,0 +1,111 @@
+//! `mokxi init`.
+
+use std::process::Command;
+
+use crate::support::{Folder, REPOSITORY, Ran, assert_contains, compile};
+
+const WORKFLOW: &str = ".github/workflows/mokxi.yml";
+const MAIN: &str = "void setup() { Serial.begin(9600); Serial.println(F(\"Ready\")); }\nvoid loop() {}\n";
+
+#[track_caller]
+fn valid_workflow(folder: &Folder, name: &str) -> String {
+    Ran::from(Command::new(format!("{REPOSITORY}/target/tools/bin/actionlint")).arg(folder.path(name))).exits(0);
+    folder.read(name)
+}
+
+#[test]
+fn the_first_scenario_passes_and_fails_once_the_sketch_is_broken() {
+    let folder = Folder::sketch(r#"Serial.println("Test #1: \"é\"");"#);
+    folder.mokxi("init").exits(0).says("Wrote mokxi.test.yaml").never_says("warning");
+    assert!(folder.read("mokxi.test.yaml").starts_with("# yaml-language-server: $schema=https://"));
+    assert_contains(&valid_workflow(&folder, WORKFLOW), "path: \".\"\n");
+    folder.mokxi("lint --warnings-as-errors").exits(0);
+    folder.mokxi("test").exits(0);
+    folder.edited("sketch.ino", "#1", "#2").mokxi("test").exits(1);
+}
+
+#[test]
+fn a_silent_sketch_is_checked_by_its_blinking_or_cannot_pass() {
+    let blink = "void setup() { pinMode(LED_BUILTIN, OUTPUT); }
+        void loop() { digitalWrite(LED_BUILTIN, HIGH); delay(1000); digitalWrite(LED_BUILTIN, LOW); delay(1000); }";
+    let folder = Folder::new().with("sketch.ino", blink);
+    folder.mokxi("init").exits(0);
+    folder.mokxi("test").exits(0);
+    folder.edited("sketch.ino", "LOW", "HIGH").mokxi("test").exits(1);
+
+    let folder = Folder::sketch("");
+    folder.mokxi("init").exits(0).says("needs the text to wait for");
+    folder.mokxi("test").exits(2).says("Fill in a text");
+}
+
+#[test]
+fn nothing_is_overwritten_and_nothing_is_written_for_no_project() {
+    let folder = Folder::sketch("").with("mokxi.test.yml", "mine").with(WORKFLOW, "mine too");
+    folder.mokxi("init").exits(0).says("Kept mokxi.test.yml").never_says("Wrote");
+    assert_eq!([folder.read("mokxi.test.yml"), folder.read(WORKFLOW)], ["mine", "mine too"]);
+    assert!(!folder.path("mokxi.test.yaml").exists());
+
+    let empty = Folder::new();
+    empty.mokxi("init").exits(2).says("there is no project");
+    assert_eq!(empty.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_platformio_project_gets_its_environment_and_its_path_from_the_root() {
+    let ini = "\u{feff}[platformio]\r\ndefault_envs =\r\n  other\r\n  lab\r\n\r\n[avr]\r\nboard = uno ; the board\r\n\
+        [env:first]\r\nboard = uno\r\n[env:other]\r\nboard = flux\r\n[env:lab]\r\nextends = avr\r\n";
+    let folder = Folder::new().with(".git/HEAD", "").with("fw/my app/platformio.ini", ini);
+    let folder = folder.with("fw/my app/src/main.cpp", MAIN);
+    folder.mokxi("init 'fw/my app'").exits(0).says("`lab` for the board `uno`").never_says("warning");
+    let workflow = valid_workflow(&folder, ".github/workflows/mokxi-fw-my-app.yml");
+    for line in ["working-directory: \"fw/my app\"", "ENVIRONMENT: \"lab\"", " path: \"fw/my app\""] {
+        assert_contains(&workflow, line);
+    }
+    folder.mokxi("test 'fw/my app'").exits(2).says("firmware.elf");
+    let elf = compile(&Folder::new().with("sketch.ino", MAIN).path(""));
+    folder.with("fw/my app/.pio/build/lab/firmware.elf", elf).mokxi("test 'fw/my app'").exits(0);
+}
+
+#[test]
+fn an_arduino_cli_build_is_found() {
+    let folder = Folder::new().with("app.ino", MAIN);
+    let elf = compile(&folder.path(""));
+    let folder = folder.with("build/arduino.avr.uno/app.ino.elf", elf);
+    folder.mokxi("init").exits(0);
+    assert_contains(&valid_workflow(&folder, WORKFLOW), "FQBN: \"arduino:avr:uno\"");
+    folder.mokxi("test").exits(0).says("Running build/arduino.avr.uno/app.ino.elf");
+}
+
+#[test]
+fn an_esp_idf_project_is_found_and_a_board_that_we_lack_is_named() {
+    let folder = Folder::new().with("CMakeLists.txt", "include($ENV{IDF_PATH}/tools/cmake/project.cmake)");
+    let folder = folder.with("sdkconfig.defaults", "CONFIG_IDF_TARGET=\"esp32h2\"\n");
+    let folder = folder.with("main/app.c", r#"void app_main(void) { ESP_LOGI(TAG, "Up after %d ms", t); }"#);
+    folder.mokxi("init").exits(0).says("the board `esp32h2` is not simulated");
+    assert_contains(&valid_workflow(&folder, WORKFLOW), "target: \"esp32h2\"");
+    assert_contains(&folder.read("mokxi.test.yaml"), "wait-serial: \"Up after\"");
+    folder.mokxi("test").exits(2).says("esp32h2");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folders_name_stays_text() {
+    let name = "a: \"b\" #c\n${{ d }}";
+    let folder = Folder::new().with(".git/HEAD", "").with(&format!("{name}/sketch.ino"), MAIN);
+    folder.mokxi(&format!("init '{name}'")).exits(0);
+    let workflow = valid_workflow(&folder, ".github/workflows/mokxi-a-b-c-d.yml");
+    assert_contains(&workflow, r#"path: "a: \"b\" #c\u000a${{ '${{' }} d }}""#);
+    folder.mokxi(&format!("lint '{name}'")).exits(0);
+}
+
+#[test]
+#[cfg(unix)]
+fn as_wokwi_cli_it_makes_a_wokwi_project() {
+    use crate::wokwi_cli::wokwi_cli;
+    let folder = Folder::new().with("platformio.ini", "[env:uno]\nboard = uno\n").with("src/main.cpp", MAIN);
+    let folder = folder.with(".pio/build/uno/firmware.elf", compile(&Folder::new().with("a.ino", MAIN).path("")));
+    wokwi_cli(&folder, "init . --diagram-file board.json").exits(0);
+    wokwi_cli(&folder, "--diagram-file board.json --expect-text Ready").exits(0);
+    assert_contains(&valid_workflow(&folder, WORKFLOW), "diagram_file: \"board.json\"");
+    wokwi_cli(&Folder::new(), "init").exits(1);
+}
