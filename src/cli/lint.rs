@@ -93,7 +93,8 @@ impl Linter {
             return self.project(path.parent().unwrap_or(path), Some(Path::new(&*name))).map(drop);
         }
         // Wokwi's linter reads only the diagram.
-        let scenarios = if self.is_wokwi_cli { Vec::new() } else { scenarios_in(Project::folder_of(path)?) };
+        let has_scenarios = !self.is_wokwi_cli && (path == "" || path.is_dir());
+        let scenarios = if has_scenarios { scenarios_in(Project::folder_of(path)?) } else { Vec::new() };
         let has_diagram = self.project(path, None).map_err(|error| self.errors.push(error));
         if has_diagram == Ok(false) && scenarios.is_empty() {
             let wanted = if self.is_wokwi_cli { "diagram.json" } else { "diagram and no scenario" };

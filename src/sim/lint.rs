@@ -108,6 +108,16 @@ fn pin_of(bench: &Bench, end: &PinName) -> Option<PinId> {
     bench.parts.get(&end.part)?.pin(&end.pin)
 }
 
+/// A breadboard gives no power, and nor does a pin that needs it. Anything else might.
+fn may_feed(bench: &Bench, end: &PinName) -> bool {
+    let Some(placed @ Placed { kind: Kind::Part(declared, device), .. }) = bench.parts.get(&end.part) else {
+        return true;
+    };
+    let Some(pin) = placed.pin(&end.pin) else { return true };
+    let only_joins_wires = device.is_none() && declared.attributes.is_empty();
+    !only_joins_wires && declared.pins.iter().all(|it| it.role == Role::Other || placed.pin(it.names[0]) != Some(pin))
+}
+
 fn shorts(bench: &Bench, file: &DiagramFile) -> Vec<Diagnostic> {
     let mut rails = bench.circuit.rails().to_vec();
     rails.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -134,6 +144,8 @@ struct Nets<'a> {
     wired: HashSet<usize>,
     /// Those with a supply, a ground or a chip's pin on them.
     driven: HashSet<usize>,
+    /// Those that power may reach: directly, or through some other part's pin.
+    fed: HashSet<usize>,
 }
 
 impl<'a> Nets<'a> {
@@ -141,22 +153,24 @@ impl<'a> Nets<'a> {
         let net = |pin| bench.circuit.net_of(pin);
         let ends = file.diagram.wires.iter().flat_map(|wire| [&wire.from, &wire.to]);
         let chip_pins = bench.boards().iter().flat_map(|board| board.socket.pins.iter().copied());
-        let driven = chip_pins.chain(bench.circuit.rails().iter().map(|&(pin, _)| pin)).map(net).collect();
-        Nets { bench, wired: ends.filter_map(|end| pin_of(bench, end)).map(net).collect(), driven }
+        let driven: HashSet<_> = chip_pins.chain(bench.circuit.rails().iter().map(|&(pin, _)| pin)).map(net).collect();
+        let wires = file.diagram.wires.iter().flat_map(|wire| [(&wire.from, &wire.to), (&wire.to, &wire.from)]);
+        let fed = wires.filter(|(_, other)| may_feed(bench, other)).filter_map(|(end, _)| pin_of(bench, end));
+        let fed = fed.map(net).chain(driven.iter().copied()).collect();
+        Nets { bench, wired: ends.filter_map(|end| pin_of(bench, end)).map(net).collect(), driven, fed }
     }
 
     fn wiring_faults(&self, Part { id, .. }: &Part, declared: &PartType, placed: &Placed) -> Vec<Diagnostic> {
         let net = |pin| self.bench.circuit.net_of(pin);
-        let unwired: Vec<_> = placed.pins.iter().filter(|&&(_, pin)| !self.wired.contains(&net(pin))).collect();
-        if unwired.len() == placed.pins.len() && !unwired.is_empty() {
+        if !placed.pins.is_empty() && placed.pins.iter().all(|&(_, pin)| !self.wired.contains(&net(pin))) {
             return vec![Diagnostic::new(format!("`{id}` is wired to nothing"))];
         }
         let mut faults = Vec::new();
         for pin in declared.pins.iter().filter(|pin| pin.role != Role::Other) {
-            if unwired.iter().any(|(names, _)| *names == pin.names) {
+            if placed.pins.iter().any(|&(names, id)| names == pin.names && !self.fed.contains(&net(id))) {
                 let source = if pin.role == Role::Supply { "a supply" } else { "ground" };
-                let fault = Diagnostic::new(format!("`{id}:{}` is not wired", pin.names[0]));
-                faults.push(fault.help(format!("it runs here, but hardware needs {source} on this pin")));
+                let fault = Diagnostic::new(format!("`{id}:{}` is not wired to {source}", pin.names[0]));
+                faults.push(fault.help("it runs here, but hardware would not work"));
             }
         }
         let driven_net = |name| placed.pin(name).map(net).filter(|net| self.driven.contains(net));

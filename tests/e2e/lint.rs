@@ -36,6 +36,7 @@ fn where_hardware_would_differ_is_a_warning_at_its_line() {
         (&[led], &[], "`led` is wired to nothing", 2),
         (&[knob], &["pot:SIG uno:A0", "pot:GND uno:GND.1"], "`pot:VCC` is not wired", 2),
         (&[knob], &["pot:SIG uno:A0", "pot:VCC uno:5V"], "`pot:GND` is not wired", 2),
+        (&[knob, "b breadboard {}"], &["pot:VCC b:tp.1", "pot:GND b:tn.1", "b:tn.9 uno:GND.1"], "`pot:VCC` is not", 2),
         (&[], &["uno:GND.1 uno:AREF", "uno:AREF uno:5V"], "`uno:5V` is shorted to `uno:GND`", 3),
         (&[r#"led led { "colour": "red" }"#], &["led:A uno:13"], "did you mean `color`?", 2),
         (&[], &["uno:2 uno:ARFE"], "did you mean `AREF`?", 2),

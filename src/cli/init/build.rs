@@ -57,6 +57,9 @@ impl Build {
             return Ok(arduino(sketch));
         }
         if project.firmware.is_none() && project.elf.is_none() {
+            if !project.sketches.is_empty() {
+                return Ok(saved_from_editor(folder, project));
+            }
             return Err(Diagnostic::new(format!("there is no project in the folder {}", folder.display()))
                 .help("name a folder with a sketch, a platformio.ini, ESP-IDF's CMakeLists.txt or a wokwi.toml"));
         }
@@ -175,6 +178,19 @@ fn arduino(sketch: Sketch) -> Build {
     };
     let firmware = format!("build/{}/{elf}", without_options(&fqbn).replace(':', "."));
     Build { tool, description, board: fqbn, firmware, sources: vec![sketch.main] }
+}
+
+/// Mokxi's editor saves each board's sketch in a folder of its own.
+fn saved_from_editor(folder: &Path, project: &Project) -> Build {
+    let mut sketches = entries(folder).into_iter().filter_map(|folder| Sketch::find(&folder).ok()?);
+    let only_sketch = sketches.next().filter(|_| project.sketches.len() == 1 && sketches.next().is_none());
+    Build {
+        tool: Tool::Mokxi,
+        description: "a project that holds its sketches".into(),
+        board: String::new(),
+        firmware: String::new(),
+        sources: only_sketch.map(|sketch| sketch.main).into_iter().collect(),
+    }
 }
 
 fn configured_fqbn(folder: &Path) -> Option<String> {

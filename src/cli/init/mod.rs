@@ -43,7 +43,10 @@ fn write_files(options: &Init, is_wokwi_cli: bool, console: &mut Console) -> Res
     // As `wokwi-cli`, a diagram that is missing is one to write.
     let to_read = diagram_file.as_deref().filter(|file| !is_wokwi_cli || is_present(&folder.join(file)));
     let project = Project::load(folder, to_read)?;
-    let build = Build::find(&absolute, &project)?;
+    let mut build = Build::find(&absolute, &project)?;
+    if let Some((board, _)) = &project.board {
+        build.board.clone_from(board);
+    }
     console.print(&format!("Found {}\n", one_line(&build.description)));
     if let Some(warning) = board_warning(&project, &build) {
         console.warning(&warning);
@@ -55,7 +58,7 @@ fn write_files(options: &Init, is_wokwi_cli: bool, console: &mut Console) -> Res
     let names_firmware = project.firmware.is_some() || project.elf.is_some();
     let scenario = templates::scenario(
         &absolute.file_name().unwrap_or_default().to_string_lossy(),
-        project.diagram.is_none().then_some(board_name),
+        (project.diagram.is_none() && project.board.is_none()).then_some(board_name),
         (!names_firmware && !matches!(build.tool, Tool::Mokxi)).then_some(&*build.firmware),
         check.as_ref(),
     );
@@ -63,7 +66,7 @@ fn write_files(options: &Init, is_wokwi_cli: bool, console: &mut Console) -> Res
     let scenario_path = if is_present(&other) { other } else { usual };
     let is_new = create(&scenario_path, &scenario, console)?;
 
-    if is_wokwi_cli {
+    if is_wokwi_cli && !build.firmware.is_empty() {
         create(&folder.join("wokwi.toml"), &templates::wokwi_toml(&build.firmware), console)?;
         if let Some(board) = board {
             let name = diagram_file.as_deref().unwrap_or("diagram.json".as_ref());
