@@ -24,5 +24,5 @@ pub use diagram::{Diagram, DiagramFile, Part, PinName, Wire};
 pub use link::WokwiLink;
 pub use node::Node;
 pub use project::{NamedFile, Project, is_present};
-pub use sketch::EmbeddedSketch;
+pub use sketch::{EmbeddedSketch, LIBRARY_LIST};
 pub use source::{Place, Source};

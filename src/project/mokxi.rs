@@ -53,7 +53,7 @@ fn read_part(part: &Node) -> Result<Part, Diagnostic> {
     {
         attrs.insert("resistance".into(), ohms);
     }
-    let [x, y, rotation] = ["x", "y", "rot"].map(|key| part.number_at(key).unwrap_or_default());
+    let [x, y, rotation] = read_position(part)?;
     Ok(Part {
         id: part.require(&["id"])?.text()?.into(),
         kind: kind.into(),
@@ -63,6 +63,19 @@ fn read_part(part: &Node) -> Result<Part, Diagnostic> {
         rotation,
         ..Part::default()
     })
+}
+
+/// It may be left out. A broken one is a mistake, as it would take the part off its breadboard.
+fn read_position(part: &Node) -> Result<[f64; 3], Diagnostic> {
+    let is_placed = part.get(&["x"])?.or(part.get(&["y"])?).is_some();
+    let number = |key, is_given: bool| {
+        if !is_given {
+            return Ok(0.0);
+        }
+        let value = part.require(&[key])?;
+        part.number_at(key).ok_or_else(|| value.mistake(format!("`{key}` is not a number")))
+    };
+    Ok([number("x", is_placed)?, number("y", is_placed)?, number("rot", part.setting("rot")?.is_some())?])
 }
 
 fn read_wire(wire: &Node) -> Option<Wire> {

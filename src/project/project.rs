@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::Config;
+use crate::sketch::LIBRARY_LIST;
 use crate::{Diagnostic, DiagramFile, EmbeddedSketch, Node, Place, Source, WokwiLink, mokxi, velxio, wokwi};
 
 const WOKWI_CONFIG: &str = "wokwi.toml";
@@ -81,6 +82,13 @@ impl Project {
             project.read_circuit(&Source::read(&path).map_err(|unreadable| unreadable.at(&place))?, is_velxio)?;
         }
         project.stands_alone = is_one_file(path) && !project.sketches.is_empty();
+        let libraries = folder.join(LIBRARY_LIST);
+        if !project.stands_alone && !project.sketches.is_empty() && is_present(&libraries) {
+            let list = Source::read(&libraries)?;
+            for sketch in &mut project.sketches {
+                sketch.files.insert(LIBRARY_LIST.into(), list.text().into());
+            }
+        }
         if let Some(name) = diagram_file {
             project.read_circuit(&Source::read(&folder.join(name))?, is_velxio)?;
         }

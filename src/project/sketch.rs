@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use crate::{Diagnostic, Node, Place};
 
+pub const LIBRARY_LIST: &str = "libraries.txt";
+
 #[derive(Clone, Debug, Default)]
 pub struct EmbeddedSketch {
     /// The file or link that holds it.

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use crate::config::{Config, check_keys, file_in};
 use crate::diagram::read_attrs;
 use crate::project::Circuit;
-use crate::{Diagnostic, Diagram, DiagramFile, EmbeddedSketch, Node, Part, PinName, Source, Wire, nearest_name};
+use crate::{
+    Diagnostic, Diagram, DiagramFile, EmbeddedSketch, LIBRARY_LIST, Node, Part, PinName, Source, Wire, nearest_name,
+};
 
 /// How Velxio names any of its boards in a `diagram.json`.
 const BOARD_PREFIX: &str = "board-velxio-";
@@ -110,7 +112,7 @@ fn read_sketch(board: &Node, group: &Node) -> Result<EmbeddedSketch, Diagnostic>
     let files = group.list()?.iter().map(|file| Ok((file.require(&["name"])?, file.require(&["content"])?)));
     let mut sketch = EmbeddedSketch::read(&group.place, files.collect::<Result<Vec<_>, Diagnostic>>()?)?;
     for library in board.items("libraries")? {
-        let list = sketch.files.entry("libraries.txt".into()).or_default();
+        let list = sketch.files.entry(LIBRARY_LIST.into()).or_default();
         if !list.is_empty() && !list.ends_with('\n') {
             list.push('\n');
         }
@@ -146,13 +148,17 @@ fn board_type(kind: &str) -> String {
 /// Gives Wokwi's types, pins and attributes to a diagram in which Velxio's parts are `wokwi-` and their own name.
 pub fn translate(diagram: &mut Diagram) {
     diagram.parts.iter_mut().for_each(translate_part);
-    let kinds: HashMap<_, _> = diagram.parts.iter().map(|part| (&part.id, &*part.kind)).collect();
+    let parts: HashMap<_, _> = diagram.parts.iter().map(|part| (&part.id, part)).collect();
     for end in diagram.wires.iter_mut().flat_map(|wire| [&mut wire.from, &mut wire.to]) {
-        let pin = match (kinds.get(&end.part).copied(), &*end.pin) {
-            (Some("board-ssd1306"), "DATA") => "SDA",
-            (Some("board-ssd1306"), "CLK") => "SCL",
-            (Some("board-ssd1306"), "VIN") => "VCC",
-            (Some("wokwi-junction"), _) => "J",
+        let Some(part) = parts.get(&end.part) else { continue };
+        let pin = match (&*part.kind, &*end.pin) {
+            (_, "GND" | "GND.1" | "GND.2" | "GND.3") => continue,
+            // To Velxio, a board has a ground of any number.
+            (_, pin) if part.is_board && pin.starts_with("GND") => "GND.1",
+            ("board-ssd1306", "DATA") => "SDA",
+            ("board-ssd1306", "CLK") => "SCL",
+            ("board-ssd1306", "VIN") => "VCC",
+            ("wokwi-junction", _) => "J",
             _ => continue,
         };
         end.pin = pin.into();

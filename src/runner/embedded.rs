@@ -32,17 +32,22 @@ pub fn compile(
     let name =
         format!("{}/{}", sketch.origin.display(), board_among_several.map_or(String::new(), |id| format!("{id}/")));
     let rename = |text: &str| copies.iter().fold(text.to_owned(), |text, copy| text.replace(copy, &name));
+    let rename_in = |said: &mut Diagnostic| {
+        said.message = rename(&said.message);
+        said.place = said.place.take().map(|at| at.renamed(rename(&at.path().to_string_lossy()).as_ref()));
+    };
 
     let mut tell = |progress| match progress {
         Progress::Note(note) => tell(Progress::Note(rename(&note))),
+        Progress::Warning(mut warning) => {
+            rename_in(&mut warning);
+            tell(Progress::Warning(warning))
+        }
         other => tell(other),
     };
     let built = find_main(sketch, &folder).and_then(|copy| compile_sketch(request, &copy, board, &mut tell));
     built.map_err(|mut failed| {
-        for error in failed.more_errors.iter_mut().chain([&mut failed.failure.diagnostic]) {
-            error.message = rename(&error.message);
-            error.place = error.place.take().map(|at| at.renamed(rename(&at.path().to_string_lossy()).as_ref()));
-        }
+        failed.more_errors.iter_mut().chain([&mut failed.failure.diagnostic]).for_each(rename_in);
         SetupFailure { compiler_output: rename(&failed.compiler_output), ..failed }
     })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mokxi_arduino::{Sketch, shortened};
-use mokxi_project::{Diagnostic, EmbeddedSketch, Project, Source};
+use mokxi_project::{Diagnostic, EmbeddedSketch, LIBRARY_LIST, Project, Source};
 use mokxi_sim::{Bench, BoardId};
 
 use crate::compile::build_failure;
@@ -44,7 +44,30 @@ impl<'a> Sketches<'a> {
             let differing = format!("the sketch {} differs from its copy in {origin}", main.display());
             tell(Progress::Warning(Diagnostic::new(differing).help(which)));
         }
+        if let Some(Found::InFolder(sketch)) = &found {
+            self.refuse_unread_libraries(sketch, embedded)?;
+        }
         Ok(found)
+    }
+
+    /// Only the list in a sketch's own folder is read, so other versions than those of the project would be tested.
+    fn refuse_unread_libraries(&self, sketch: &Sketch, copy: Option<&EmbeddedSketch>) -> Result<(), Diagnostic> {
+        let (own, of_project) = (sketch.folder.join(LIBRARY_LIST), self.project.folder.join(LIBRARY_LIST));
+        if own.exists() {
+            return Ok(());
+        }
+        let (origin, list) = match copy.and_then(|copy| Some((&copy.origin, copy.files.get(LIBRARY_LIST)?))) {
+            _ if of_project.exists() => (&of_project, Source::read(&of_project)?.text().to_owned()),
+            Some((origin, list)) => (origin, list.clone()),
+            None => return Ok(()),
+        };
+        // A library with no version is found from its header all the same.
+        if !list.lines().any(|line| line.split('#').next().is_some_and(|entry| entry.contains('@'))) {
+            return Ok(());
+        }
+        let (origin, main) = (origin.display(), shortened(&sketch.main));
+        Err(Diagnostic::new(format!("the library versions in {origin} would not apply to {}", main.display()))
+            .help(format!("list them in {}", shortened(&own).display())))
     }
 
     fn id(&self, board: BoardId) -> &'a str {

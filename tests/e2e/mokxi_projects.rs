@@ -52,6 +52,18 @@ fn a_compile_error_names_the_tab_and_its_line() {
 }
 
 #[test]
+fn the_list_of_libraries_is_read_from_a_copy_that_cache_clear_deletes() {
+    let files = json!({ "sketch.ino": printing("a"), "libraries.txt": "# None yet\n@1.0" });
+    let folder = saved("a.mokxi.json", &project(json!({ "files": files })));
+    let with_own_cache = |arguments| Ran::from(folder.command(arguments).env("MOKXI_CACHE_DIR", folder.path(".cache")));
+    with_own_cache("run").exits(2).says("name is missing").says("a.mokxi.json/libraries.txt:2:");
+    assert!(folder.path(".cache/sketches-1").exists());
+    with_own_cache("cache clear").exits(0);
+    assert!(!folder.path(".cache/sketches-1").exists());
+    folder.with("libraries.txt", "\n\n@2.0").mokxi("run").exits(2).says("libraries.txt:3:");
+}
+
+#[test]
 fn a_files_name_cannot_leave_the_sketch() {
     for name in ["../a.h", "/a.h", "src/../../a.h", r"..\a.h", "C:a.h", ".. /a.h", ""] {
         let folder = saved("a.mokxi.json", &project(json!({ "files": { "sketch.ino": "", name: "" } })));
@@ -142,6 +154,7 @@ fn parts_on_a_breadboard_connect_by_their_position() {
 fn a_broken_file_or_one_past_a_limit_is_refused() {
     let run = |text: String| Folder::new().with("a.mokxi.json", text).mokxi("run").exits(2);
     run("{\n\"version\": 2 }".into()).says("only version 1").says("a.mokxi.json:2:");
+    run(r#"{ "parts": [{ "id": "a", "type": "led", "x": null, "y": 0 }] }"#.into()).says("`x` is not a number");
     run("{}".into()).says("`parts` is missing");
     run(format!("{{\"parts\": [{}{{}}]}}", "{},".repeat(10_000))).says("limit of 10,000");
     run(" ".repeat((8 << 20) + 1)).says("limit of 8 MiB");

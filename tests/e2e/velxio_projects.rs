@@ -23,7 +23,7 @@ fn project() -> Value {
         ],
         "wires": [
             wire(["b1", "13"], ["r", "1"]), wire(["r", "2"], ["led", "A"]),
-            wire(["led", "C"], ["j", "J"]), wire(["j", "J"], ["b1", "GND.1"]),
+            wire(["led", "C"], ["j", "J"]), wire(["j", "J"], ["b1", "GND.4"]),
         ],
     })
 }
