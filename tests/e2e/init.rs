@@ -77,6 +77,18 @@ fn an_arduino_cli_build_is_found() {
 }
 
 #[test]
+fn a_project_saved_from_mokxi_is_checked_by_its_boards_sketch() {
+    let sketch = serde_json::json!({ "files": { "sketch.ino": MAIN }, "main": "sketch.ino" });
+    let saved = serde_json::json!({
+        "name": "Hall", "parts": [{ "id": "uno1", "type": "uno", "props": {}, "x": 0, "y": 0, "rot": 0 }], "wires": [],
+        "projects": { "*": sketch, "uno1": sketch },
+    });
+    let folder = Folder::new().with("diagram.mokxi.json", saved.to_string()).with("Hall_uno1/Hall_uno1.ino", MAIN);
+    folder.mokxi("init").exits(0).never_says("warning");
+    folder.mokxi("test").exits(0).says("wait-serial Ready");
+}
+
+#[test]
 fn an_esp_idf_project_is_found_and_a_board_that_we_lack_is_named() {
     let folder = Folder::new().with("CMakeLists.txt", "include($ENV{IDF_PATH}/tools/cmake/project.cmake)");
     let folder = folder.with("sdkconfig.defaults", "CONFIG_IDF_TARGET=\"esp32h2\"\n");

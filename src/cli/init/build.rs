@@ -58,7 +58,7 @@ impl Build {
         }
         if project.firmware.is_none() && project.elf.is_none() {
             if !project.sketches.is_empty() {
-                return Ok(saved_from_editor(folder, project));
+                return Ok(saved_from_editor(folder));
             }
             return Err(Diagnostic::new(format!("there is no project in the folder {}", folder.display()))
                 .help("name a folder with a sketch, a platformio.ini, ESP-IDF's CMakeLists.txt or a wokwi.toml"));
@@ -181,9 +181,9 @@ fn arduino(sketch: Sketch) -> Build {
 }
 
 /// Mokxi's editor saves each board's sketch in a folder of its own.
-fn saved_from_editor(folder: &Path, project: &Project) -> Build {
+fn saved_from_editor(folder: &Path) -> Build {
     let mut sketches = entries(folder).into_iter().filter_map(|folder| Sketch::find(&folder).ok()?);
-    let only_sketch = sketches.next().filter(|_| project.sketches.len() == 1 && sketches.next().is_none());
+    let only_sketch = sketches.next().filter(|_| sketches.next().is_none());
     Build {
         tool: Tool::Mokxi,
         description: "a project that holds its sketches".into(),
