@@ -1,16 +1,8 @@
 //! Platforms and tools laid out as the Boards Manager installs them.
 
-use std::process::Command;
-
 use super::*;
 
 const MANAGED: &str = "data/packages/arduino/hardware/avr/1.10.0";
-
-fn run(workshop: &Workshop, folder: &str, command: &[&str]) {
-    assert!(
-        Command::new(command[0]).args(&command[1..]).current_dir(workshop.path(folder)).status().unwrap().success()
-    );
-}
 
 /// A workshop with the system's platform laid out as the Boards Manager would, and `local` as its overrides.
 fn with_managed_platform(local: &str) -> Workshop {
@@ -35,7 +27,7 @@ fn with_compiler_script(lines: &str) -> Workshop {
 fn install_compiler_script(workshop: &Workshop, lines: &str) {
     workshop.write("script", format!("#!/bin/sh\n{lines}\nexec avr-g++ \"$@\"\n"));
     // A file that this process wrote may still be open in another test's child, and then cannot be run.
-    run(workshop, "", &["install", "-D", "script", "data/packages/arduino/tools/cc/7.3.0/cc"]);
+    workshop.run("", &["install", "-D", "script", "data/packages/arduino/tools/cc/7.3.0/cc"]);
 }
 
 #[test]
@@ -55,8 +47,8 @@ fn a_library_that_the_linker_finds_by_itself_counts() {
     workshop.write("app/text.h", "extern char text[];\n#define MESSAGE text");
     for text in ["before", "after"] {
         workshop.write(&format!("{MANAGED}/text.c"), format!("char text[] = \"{text}\";"));
-        run(&workshop, MANAGED, &["avr-gcc", "-mmcu=atmega328p", "-c", "text.c"]);
-        run(&workshop, MANAGED, &["avr-ar", "rcs", "libtext.a", "text.o"]);
+        workshop.run(MANAGED, &["avr-gcc", "-mmcu=atmega328p", "-c", "text.c"]);
+        workshop.run(MANAGED, &["avr-ar", "rcs", "libtext.a", "text.o"]);
         workshop.assert_flash_has(text);
     }
 }

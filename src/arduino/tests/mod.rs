@@ -1,13 +1,21 @@
 //! These tests compile real sketches with the AVR core that Debian installs.
 
 mod caching;
+#[cfg(unix)]
+mod ci;
 mod errors;
+#[cfg(unix)]
+mod hooks;
 #[cfg(unix)]
 mod installed;
 mod libraries;
+#[cfg(unix)]
+mod linking;
 mod platforms;
 mod prototypes;
 mod sketches;
+#[cfg(unix)]
+mod tiny;
 
 use std::fs;
 use std::path::PathBuf;
@@ -58,7 +66,11 @@ impl Workshop {
     }
 
     fn build_for(&self, fqbn: &str) -> Result<Build, Error> {
-        let sketch = Sketch::find(&self.path("app"))?.unwrap();
+        self.build_in("app", fqbn)
+    }
+
+    fn build_in(&self, folder: &str, fqbn: &str) -> Result<Build, Error> {
+        let sketch = Sketch::find(&self.path(folder))?.unwrap();
         builder::build(&sketch, fqbn, &self.path("cache"), &self.installation())
     }
 
