@@ -112,8 +112,8 @@ fn entries_go_when_they_are_long_unused_or_too_many() {
     workshop.build_tiny();
     let first = entries();
     first.iter().for_each(|entry| age(entry, 31));
-    let [recent, beyond_limit] = [("recent", 1), ("beyond", 2)].map(|(name, days)| {
-        let path = workshop.path("cache/builds-1").join(name);
+    let [recent, beyond_limit] = [1, 2].map(|days: u64| {
+        let path = workshop.path("cache/builds-1").join(format!("{days:064}"));
         fs::File::create(&path).unwrap().set_len(300_000_000).unwrap();
         age(&path, days);
         path

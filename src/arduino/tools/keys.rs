@@ -52,6 +52,7 @@ impl Tools {
     fn program_digest(&self, path: &str) -> Option<Digest> {
         self.programs.get(path, || {
             let metadata = fs::metadata(path).ok()?;
+            // An earlier date cannot be stored.
             let stamp = (metadata.len(), metadata.modified().ok()?.max(SystemTime::UNIX_EPOCH));
             let key = Digest::of(&(LAYOUT, path));
             if let Some((_, digest)) = self.cache.get::<((u64, SystemTime), Digest)>(key).filter(|kept| kept.0 == stamp)
