@@ -28,11 +28,10 @@ def arduino_builder(sketch: Path, scratch: Path) -> Command:
     """It keeps its build folder and its compiled core from one run to the next."""
     for folder in ["build", "cores"]:
         (scratch / folder).mkdir()
-    return [
-        *["arduino-builder", "-hardware", HARDWARE, "-hardware", "/usr/share/arduino-builder", "-tools", "/usr/bin"],
-        *["-fqbn", "arduino:avr:uno", "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"],
-        *["-build-path", scratch / "build", "-build-cache", scratch / "cores", sketch],
-    ]
+    places: Command = ["-hardware", HARDWARE, "-hardware", "/usr/share/arduino-builder", "-tools", "/usr/bin"]
+    board = ["-fqbn", "arduino:avr:uno", "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"]
+    kept: Command = ["-build-path", scratch / "build", "-build-cache", scratch / "cores"]
+    return ["arduino-builder", *places, *board, *kept, sketch]
 
 
 def compiler_runs(test: Command, scratch: Path) -> list[int]:
