@@ -23,6 +23,7 @@ pub fn compile(
     board: &'static BoardType,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
+    let sketch = &without_programs(sketch, tell);
     let _kept_from_clearing = mokxi_arduino::hold_cache(&mokxi_arduino::default_cache_folder());
     let folder = write(sketch).map_err(|error| {
         Diagnostic::new(format!("cannot copy the sketch into the cache folder: {error}")).at(&sketch.place)
@@ -50,6 +51,22 @@ pub fn compile(
         failed.more_errors.iter_mut().chain([&mut failed.failure.diagnostic]).for_each(rename_in);
         SetupFailure { compiler_output: rename(&failed.compiler_output), ..failed }
     })
+}
+
+/// Such a project is often a stranger's, and these files could have a program of theirs run on this machine.
+fn without_programs(sketch: &EmbeddedSketch, tell: Tell) -> EmbeddedSketch {
+    let mut sketch = sketch.clone();
+    sketch.files.retain(|name, text| {
+        let lowered = name.to_lowercase();
+        let is_risky = ["sketch.yaml", "sketch.yml"].contains(&&*lowered)
+            || lowered.ends_with("library.properties") && text.contains("ldflags");
+        if is_risky {
+            let message = format!("{name} in {} is left out, as it could run programs", sketch.origin.display());
+            tell(Progress::Warning(Diagnostic::new(message).help("if you trust it, save the sketch as a folder")));
+        }
+        !is_risky
+    });
+    sketch
 }
 
 fn find_main(sketch: &EmbeddedSketch, folder: &Path) -> Result<Sketch, SetupFailure> {

@@ -148,6 +148,15 @@ fn an_installed_platform_is_reused_unless_another_version_is_asked_for() {
     let folder = folder.with("gcc.tar.gz", servers.site.lock().unwrap().bytes(COMPILER));
     shell(&folder, "to=data/packages/arduino/tools/avr-gcc/7.3.0; mkdir -p $to; tar -xf gcc.tar.gz -C $to --strip 1");
     servers.run(&folder, "1", asked).exits(0).says(" 1.8.3 in ").never_says("Downloading avr-gcc");
+
+    // Its copy of a platform gets the compiler that came with it, and not the newest.
+    let mut installed = servers.site.lock().unwrap().packages.clone();
+    installed["packages"][0]["platforms"].as_array_mut().unwrap().truncate(1);
+    let place = "data/packages/arduino/hardware/avr/1.8.3";
+    let folder = folder.with(&format!("{place}/installed.json"), installed.to_string());
+    let folder = folder.with("data/packages/arduino/tools/avr-gcc/9.0.0/empty", "");
+    shell(&folder, &format!("cp -R cache/downloads-1/*/arduino_avr/* {place}"));
+    servers.run(&folder, "1", asked).exits(0).says(place);
 }
 
 #[test]
@@ -194,6 +203,16 @@ profiles:
     servers.run(&folder, "", "").exits(2).says("lack the board's own").says("sketch.yaml:13");
     let folder = folder.with("app/sketch.yaml", "default_fqbn: arduino:avr:uno:greeting=long");
     servers.run(&folder, "", "").exits(2).says("greeting option `long`");
+}
+
+#[test]
+fn a_sketch_in_a_project_file_cannot_name_a_platform_to_run() {
+    let profile = "profiles: {p: {fqbn: 'arduino:avr:uno', platforms: [{platform: arduino:avr (1.8.3)}]}}";
+    let files = json!({"sketch.ino": version().read("app/sketch.ino"), "Sketch.yaml": profile});
+    let project = json!({"version": 1, "parts": [{"id": "uno1", "type": "uno"}], "projects": {"*": {"files": files}}});
+    let folder = Folder::new().with("one.mokxi.json", project.to_string());
+    let mut command = Servers::new().command(&folder, &format!("run one.mokxi.json --expect-serial [{PINNED}]"));
+    Ran::from(&mut command).exits(0).says("Sketch.yaml in one.mokxi.json is left out");
 }
 
 #[test]
