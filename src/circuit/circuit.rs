@@ -1,5 +1,6 @@
 //! A running circuit: it spreads each change to the devices that listen, and wakes them in order of time.
 
+use std::any::Any;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
@@ -182,6 +183,11 @@ impl Circuit {
 
     pub fn set(&mut self, device: DeviceId, control: &str, value: f64) {
         self.call(device, |device, context| device.set(control, value, context));
+    }
+
+    /// A device as the type that it was added as.
+    pub fn device<T: Device>(&self, device: DeviceId) -> &T {
+        (&*self.devices[device.0 as usize] as &dyn Any).downcast_ref().expect("the device is of this type")
     }
 
     pub fn read(&self, device: DeviceId, probe: &str) -> f64 {

@@ -3,9 +3,9 @@
 
 use std::ops::{Deref, RangeInclusive};
 
-use mokxi_circuit::{Builder, DeviceId, PinId};
+use mokxi_circuit::{Builder, Circuit, DeviceId, PinId};
 
-use crate::{Attribute, Attributes, Values};
+use crate::{Attribute, Attributes, Screen, Values};
 
 pub type Names = &'static [&'static str];
 
@@ -30,7 +30,9 @@ pub struct PartType {
     /// `expect-probe` reads the first unless it names another.
     pub probes: &'static [Probe],
     pub pokes: &'static [Poke],
-    /// Adds the part to a circuit. A part with controls, probes or pokes returns its device.
+    /// For a display: what its device shows now.
+    pub screen: Option<fn(&Circuit, DeviceId) -> Screen>,
+    /// Adds the part to a circuit. A part with controls, probes, pokes or a screen returns its device.
     pub build: fn(Assembly) -> Result<Option<DeviceId>, String>,
 }
 
@@ -47,6 +49,7 @@ impl PartType {
         controls: &[],
         probes: &[],
         pokes: &[],
+        screen: None,
         build: |_| Ok(None),
     };
 

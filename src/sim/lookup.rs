@@ -1,7 +1,7 @@
 //! Turns the names in a scenario into handles, before anything runs.
 
-use mokxi_circuit::{DeviceId, PinId};
-use mokxi_parts::{BRIGHTNESS, POKE, PartType, Poke, Values};
+use mokxi_circuit::{Circuit, DeviceId, PinId};
+use mokxi_parts::{BRIGHTNESS, POKE, PartType, Poke, Screen, Values};
 
 use crate::Bench;
 use crate::bench::{Kind, Placed};
@@ -23,6 +23,13 @@ pub struct Setting {
 pub struct Probe {
     pub(crate) device: DeviceId,
     pub declared: &'static mokxi_parts::Probe,
+}
+
+/// A part that has a [`Screen`].
+#[derive(Clone, Copy)]
+pub struct Display {
+    pub(crate) device: DeviceId,
+    pub(crate) show: fn(&Circuit, DeviceId) -> Screen,
 }
 
 /// A name that is none of the `valid` ones.
@@ -126,6 +133,11 @@ impl Bench {
         let declared = probes.iter().find(|probe| probe.name.eq_ignore_ascii_case(name));
         let declared = declared.ok_or_else(|| unknown("probe", name, probes.iter().map(|probe| probe.name)))?;
         Ok(Probe { device, declared })
+    }
+
+    pub fn display(&self, part: &str) -> Result<Display, LookupError> {
+        let (part_type, device) = self.device(part, |it| it.screen.is_some(), "is not a display")?;
+        Ok(Display { device, show: part_type.screen.expect("that has been checked") })
     }
 
     pub fn led(&self, part: &str) -> Result<Probe, LookupError> {

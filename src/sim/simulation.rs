@@ -7,10 +7,10 @@ use std::sync::Arc;
 use mokxi_chips::{Chip, Engine, Fault, ResetCause, Statistics, Turn};
 use mokxi_circuit::{Circuit, Level, PinId, Time};
 use mokxi_firmware::Firmware;
-use mokxi_parts::{LIT_BRIGHTNESS, serial_monitor};
+use mokxi_parts::{LIT_BRIGHTNESS, Screen, serial_monitor};
 
 use crate::turns::{Mover, Next};
-use crate::{Bench, Board, BoardId, BoardType, Probe, Setting};
+use crate::{Bench, Board, BoardId, BoardType, Display, Probe, Setting};
 
 /// Firmware loaded for a board. All runs made from it share its compiled code.
 #[derive(Clone)]
@@ -197,6 +197,10 @@ impl<'a> Simulation<'a> {
 
     pub fn read(&self, probe: Probe) -> f64 {
         self.circuit.read(probe.device, probe.declared.name)
+    }
+
+    pub fn screen(&self, display: Display) -> Screen {
+        (display.show)(&self.circuit, display.device)
     }
 
     pub fn is_lit(&self, led: Probe) -> bool {

@@ -14,6 +14,7 @@ mod lint;
 mod mirror;
 mod mokxi_projects;
 mod npm;
+mod parts;
 mod projects;
 mod release;
 mod reports;
