@@ -18,7 +18,7 @@ pub mod serial_monitor;
 pub use attributes::{Attribute, Attributes};
 pub use declaration::{Assembly, BRIGHTNESS, Control, Names, POKE, PartType, Pin, Placement, Poke, Probe, Role};
 pub use led::LIT_BRIGHTNESS;
-pub use screen::{Rgba, Screen};
+pub use screen::{Artwork, Rgba, Screen};
 pub use values::{Values, either};
 
 #[rustfmt::skip]
