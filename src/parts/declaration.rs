@@ -5,6 +5,7 @@ use std::ops::{Deref, RangeInclusive};
 
 use mokxi_circuit::{Builder, Circuit, DeviceId, PinId};
 
+use crate::drawing::Canvas;
 use crate::{Attribute, Attributes, Screen, Values};
 
 pub type Names = &'static [&'static str];
@@ -32,6 +33,8 @@ pub struct PartType {
     pub pokes: &'static [Poke],
     /// For a display: what its device shows now.
     pub screen: Option<fn(&Circuit, DeviceId) -> Screen>,
+    /// Its picture, with its present state.
+    pub draw: fn(&mut Canvas),
     /// Adds the part to a circuit. A part with controls, probes, pokes or a screen returns its device.
     pub build: fn(Assembly) -> Result<Option<DeviceId>, String>,
 }
@@ -50,6 +53,7 @@ impl PartType {
         probes: &[],
         pokes: &[],
         screen: None,
+        draw: |canvas| canvas.plain_module(),
         build: |_| Ok(None),
     };
 

@@ -2,6 +2,7 @@
 
 use mokxi_circuit::{Context, Device, DiodeString, PinId, Strength, Time};
 
+use crate::drawing::{Canvas, Colour};
 use crate::{BRIGHTNESS, PartType, Pin, Probe, Values};
 
 pub static PART: PartType = PartType {
@@ -20,8 +21,21 @@ pub static PART: PartType = PartType {
             Box::new(Led { anode, cathode, forward_volts: length as f32 * FORWARD_VOLTS, glow: Glow::default() })
         })))
     },
+    draw,
     ..PartType::BLANK
 };
+
+fn draw(canvas: &mut Canvas) {
+    let colour = canvas.given_colour("color", Colour::RED);
+    let (anode, cathode) = if canvas.given_flag("flip") { (15.0, 25.0) } else { (25.0, 15.0) };
+    canvas.size(40.0, 50.0);
+    canvas.leg("A", (anode, 28.0), (anode, 42.0));
+    canvas.leg("C", (cathode, 28.0), (cathode, 42.0));
+    canvas.knob((20.0, 20.0), 11.5, colour.darker(0.25));
+    canvas.light((20.0, 20.0), 9.5, canvas.given_colour("lightColor", colour), canvas.probe(BRIGHTNESS));
+    canvas.arc((20.0, 20.0), 6.5, (-70.0, -20.0), 1.4, Colour::WHITE.with_opacity(0.6));
+    canvas.label((20.0, 51.0), 6.0, canvas.given("label"), Colour::INK);
+}
 
 /// An LED is lit above this brightness, which is half of what `analogWrite(pin, 1)` gives.
 pub const LIT_BRIGHTNESS: f64 = 0.002;

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod declaration;
+pub mod drawing;
 pub mod reference;
 mod screen;
 #[cfg(test)]
