@@ -12,20 +12,30 @@ pub struct Attribute {
     pub default: &'static str,
     pub meaning: &'static str,
     pub is_live: bool,
+    /// Whether a number outside its range warns and counts as the nearest end. Wokwi runs such diagrams.
+    pub saturates: bool,
 }
 
 impl Attribute {
     pub const fn new(names: Names, values: Values, default: &'static str, meaning: &'static str) -> Attribute {
-        Attribute { names, values, default, meaning, is_live: false }
+        Attribute { names, values, default, meaning, is_live: false, saturates: false }
     }
 
     /// One that can change while running: it is a control too, and the diagram gives its start value.
     pub const fn live(names: Names, values: Values, default: &'static str, meaning: &'static str) -> Attribute {
-        Attribute { is_live: true, ..Attribute::new(names, values, default, meaning) }
+        Attribute { is_live: true, saturates: true, ..Attribute::new(names, values, default, meaning) }
+    }
+
+    pub const fn saturating(self) -> Attribute {
+        Attribute { saturates: true, ..self }
     }
 
     /// Its value among a diagram's attributes, as text in one spelling and as a number. An empty one is unset.
-    fn read(&self, given: &BTreeMap<String, String>) -> Result<(String, Option<f64>), String> {
+    fn read(
+        &self,
+        given: &BTreeMap<String, String>,
+        warnings: &mut Vec<String>,
+    ) -> Result<(String, Option<f64>), String> {
         let found =
             self.names.iter().find_map(|&name| Some((name, given.get(name)?.trim())).filter(|it| !it.1.is_empty()));
         let (name, text) = found.unwrap_or((self.names[0], self.default));
@@ -34,7 +44,15 @@ impl Attribute {
         }
         // Wokwi takes any other text in a flag for a yes.
         let number = self.values.parse(text).or((self.values == Values::Flag).then_some(1.0));
-        let number = number.ok_or_else(|| format!("its attribute `{name}` takes {}, not `{text}`", self.values))?;
+        let problem = || format!("its attribute `{name}` takes {}, not `{text}`", self.values);
+        let number = match (number, self.values.nearest(text).filter(|_| self.saturates)) {
+            (Some(number), _) => number,
+            (None, Some(nearest)) => {
+                warnings.push(format!("{}, so it is {nearest}", problem()));
+                nearest
+            }
+            (None, None) => return Err(problem()),
+        };
         Ok(match self.values {
             Values::Choice(choices) => (choices[number as usize].to_owned(), Some(number)),
             _ => (number.to_string(), Some(number)),
@@ -43,15 +61,20 @@ impl Attribute {
 }
 
 /// One part's attributes, checked and with their defaults. Asking for one that is not declared panics.
-pub struct Attributes(BTreeMap<&'static str, (String, Option<f64>)>);
+pub struct Attributes {
+    values: BTreeMap<&'static str, (String, Option<f64>)>,
+    pub warnings: Vec<String>,
+}
 
 impl Attributes {
     pub fn read(declared: &[Attribute], given: &BTreeMap<String, String>) -> Result<Attributes, String> {
-        declared.iter().map(|it| Ok((it.names[0], it.read(given)?))).collect::<Result<_, _>>().map(Attributes)
+        let mut warnings = Vec::new();
+        let values = declared.iter().map(|it| Ok((it.names[0], it.read(given, &mut warnings)?)));
+        Ok(Attributes { values: values.collect::<Result<_, String>>()?, warnings })
     }
 
     fn get(&self, name: &str) -> &(String, Option<f64>) {
-        self.0.get(name).unwrap_or_else(|| panic!("the part declares no attribute `{name}`"))
+        self.values.get(name).unwrap_or_else(|| panic!("the part declares no attribute `{name}`"))
     }
 
     /// Text, or a choice in its declared spelling.

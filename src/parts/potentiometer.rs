@@ -13,7 +13,7 @@ pub static PART: PartType = PartType {
         wired to.",
     type_names: &["wokwi-potentiometer", "wokwi-slide-potentiometer", "potentiometer"],
     pins: &[Pin::ground(&["GND", "1"]), Pin::new(&["SIG", "2"]), Pin::supply(&["VCC", "3"])],
-    attributes: &[Attribute::new(&["value"], SCALE, "0", "where it starts")],
+    attributes: &[Attribute::new(&["value"], SCALE, "0", "where it starts").saturating()],
     ignored_attributes: &["travelLength"],
     controls: &[Control::new(&["position", "value"], SCALE, "from 0 to 1, or above 1 on the scale of 0 to 1023")],
     probes: &[Probe::new("position", Values::SHARE, "where it stands")],

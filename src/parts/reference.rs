@@ -17,7 +17,8 @@ const INTRODUCTION: &str = "\
 - A **probe** is read by `expect-probe`, which takes the first unless it names another. `expect-led` reads `brightness`.
 - A **poke** is a raw code for the `poke` step.
 
-A value outside its range exits 2. `true` and `false` may stand for 1 and 0. Ohms may be written `220`, `4.7k` or `4k7`.
+A value outside its range exits 2, but a diagram's start value for a control only warns, and counts as the nearest end.
+`true` and `false` may stand for 1 and 0. Ohms may be written `220`, `4.7k` or `4k7`.
 
 `$serialMonitor` is in every diagram. Unwired, it shows the board's serial port. Its `RX` and `TX` may be wired to other
 pins, for software serial at 115200 baud.

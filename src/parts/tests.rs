@@ -103,6 +103,9 @@ fn pins_and_controls_follow_the_attributes() {
     }
     assert_eq!(DISPLAY.all_controls().map(|control| control.names[0]).collect::<Vec<_>>(), ["contrast"]);
     assert_eq!(attributes(&DISPLAY, &[]).number("contrast"), 0.5);
-    let refusal = Attributes::read(DISPLAY.attributes, &BTreeMap::from([("contrast".into(), "2".into())])).err();
-    assert_eq!(refusal.unwrap(), "its attribute `contrast` takes 0 to 1, not `2`");
+    let refusal = Attributes::read(DISPLAY.attributes, &BTreeMap::from([("contrast".into(), "high".into())])).err();
+    assert_eq!(refusal.unwrap(), "its attribute `contrast` takes 0 to 1, not `high`");
+    let saturated = attributes(&DISPLAY, &[("contrast", "2")]);
+    assert_eq!(saturated.number("contrast"), 1.0);
+    assert_eq!(saturated.warnings, ["its attribute `contrast` takes 0 to 1, not `2`, so it is 1"]);
 }

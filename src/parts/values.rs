@@ -55,6 +55,13 @@ impl Values {
         let fits = number.is_finite() && self.range().contains(&number) && !(must_be_whole && number.fract() != 0.0);
         fits.then_some(number)
     }
+
+    /// For a number of any size, the nearest in the range.
+    pub fn nearest(&self, text: &str) -> Option<f64> {
+        let Values::Number { min, max, unit, is_whole } = *self else { return None };
+        let unbounded = Values::Number { min: f64::NEG_INFINITY, max: f64::INFINITY, unit, is_whole };
+        unbounded.parse(text).map(|number| number.clamp(min, max))
+    }
 }
 
 impl fmt::Display for Values {

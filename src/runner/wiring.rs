@@ -52,7 +52,10 @@ pub fn bench_warnings(bench: &Bench, file: &DiagramFile) -> impl Iterator<Item =
     let parts = bench.left_out().iter().map(|LeftOut { part, id, kind }| {
         Diagnostic::new(format!("{id} is left out: `{kind}` is not simulated yet")).at(&file.part_places[*part])
     });
-    parts.chain(bench.loose_wires().iter().map(|it| Diagnostic::new(&it.message).at(&file.wire_places[it.wire])))
+    let values = bench.part_warnings().iter().map(|it| Diagnostic::new(&it.message).at(&file.part_places[it.part]));
+    parts
+        .chain(values)
+        .chain(bench.loose_wires().iter().map(|it| Diagnostic::new(&it.message).at(&file.wire_places[it.wire])))
 }
 
 /// The file may know a board by a name in which the simulator sees none.

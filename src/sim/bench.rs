@@ -29,6 +29,12 @@ pub struct LeftOut {
     pub kind: String,
 }
 
+pub struct PartWarning {
+    /// An index into the diagram's parts.
+    pub part: usize,
+    pub message: String,
+}
+
 /// A wire that is left out, because an end of it names no pin.
 #[derive(Debug, PartialEq)]
 pub struct LooseWire {
@@ -81,6 +87,7 @@ pub struct Bench {
     boards: Vec<Board>,
     left_out: Vec<LeftOut>,
     loose_wires: Vec<LooseWire>,
+    part_warnings: Vec<PartWarning>,
 }
 
 impl Bench {
@@ -91,7 +98,12 @@ impl Bench {
 
     pub fn new(diagram: &Diagram) -> Result<Bench, DiagramError> {
         let supply_volts = first_board(diagram)?.supply_volts;
-        let mut wiring = Wiring { circuit: Builder::new(supply_volts), parts: HashMap::new(), loose_wires: Vec::new() };
+        let mut wiring = Wiring {
+            circuit: Builder::new(supply_volts),
+            parts: HashMap::new(),
+            loose_wires: Vec::new(),
+            part_warnings: Vec::new(),
+        };
         let (mut boards, mut left_out) = (Vec::new(), Vec::new());
         for (index, part) in diagram.parts.iter().enumerate() {
             let error = |message| DiagramError { part: Some(index), message };
@@ -101,7 +113,7 @@ impl Bench {
                     placed
                 })
             } else if let Some(part_type) = PartType::find(&part.kind) {
-                wiring.place_part(part, part_type, index as u64)
+                wiring.place_part(part, part_type, index)
             } else {
                 left_out.extend((part.kind != "wokwi-text").then(|| LeftOut {
                     part: index,
@@ -127,8 +139,17 @@ impl Bench {
         }
         let monitored = BoardId(wiring.board_wired_to(monitor_pins, &boards).unwrap_or(0));
         let monitor_transmitter = wiring.attach_monitor(&mut boards[monitored.0], monitor_pins);
-        let Wiring { circuit, parts, loose_wires } = wiring;
-        Ok(Bench { circuit: circuit.build(), parts, monitored, monitor_transmitter, boards, left_out, loose_wires })
+        let Wiring { circuit, parts, loose_wires, part_warnings } = wiring;
+        Ok(Bench {
+            circuit: circuit.build(),
+            parts,
+            monitored,
+            monitor_transmitter,
+            boards,
+            left_out,
+            loose_wires,
+            part_warnings,
+        })
     }
 
     pub fn boards(&self) -> &[Board] {
@@ -137,6 +158,10 @@ impl Bench {
 
     pub fn left_out(&self) -> &[LeftOut] {
         &self.left_out
+    }
+
+    pub fn part_warnings(&self) -> &[PartWarning] {
+        &self.part_warnings
     }
 
     pub fn loose_wires(&self) -> &[LooseWire] {
@@ -174,6 +199,7 @@ struct Wiring {
     circuit: Builder,
     parts: HashMap<String, Placed>,
     loose_wires: Vec<LooseWire>,
+    part_warnings: Vec<PartWarning>,
 }
 
 impl Wiring {
@@ -197,9 +223,11 @@ impl Wiring {
         Ok((Placed { kind: Kind::Board, pins }, Board { id: part.id.clone(), kind, socket }))
     }
 
-    fn place_part(&mut self, part: &Part, part_type: &'static PartType, seed: u64) -> Result<Placed, String> {
+    fn place_part(&mut self, part: &Part, part_type: &'static PartType, index: usize) -> Result<Placed, String> {
         let attributes = Attributes::read(part_type.attributes, &part.attrs)?;
-        let Placement { device, pins } = part_type.place(&mut self.circuit, &attributes, seed)?;
+        let Placement { device, pins } = part_type.place(&mut self.circuit, &attributes, index as u64)?;
+        let about_part = |problem| PartWarning { part: index, message: format!("part `{}`: {problem}", part.id) };
+        self.part_warnings.extend(attributes.warnings.iter().map(about_part));
         Ok(Placed { kind: Kind::Part(part_type, device), pins })
     }
 

@@ -8,7 +8,7 @@ mod schema;
 mod simulation;
 mod turns;
 
-pub use bench::{Bench, Board, DiagramError, LeftOut, LooseWire};
+pub use bench::{Bench, Board, DiagramError, LeftOut, LooseWire, PartWarning};
 pub use boards::{BOARDS, BoardType};
 pub use lint::{Findings, lint};
 pub use lookup::{BoardId, Display, LookupError, Probe, Setting, Unknown};

@@ -37,6 +37,8 @@ pub fn lint(file: &DiagramFile) -> Findings {
             _ => findings.wrong_names.extend(misspelt_type(&part.kind).map(|slip| slip.at(place))),
         }
     }
+    let values = bench.part_warnings().iter().map(|it| Diagnostic::new(&it.message).at(&file.part_places[it.part]));
+    findings.warnings.extend(values);
     for loose in bench.loose_wires() {
         let wire = &file.diagram.wires[loose.wire];
         let is_meant = |end: &&PinName| loose.message.contains(&format!("`{}:{}`", end.part, end.pin));

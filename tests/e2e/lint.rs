@@ -61,7 +61,7 @@ fn a_part_that_is_left_out_raises_no_alarm_about_its_neighbours() {
 fn every_mistake_in_a_diagram_is_found() {
     let parts =
         [r#"r1 resistor { "value": "red" }"#, "led led {}", "led led {}", r#"p potentiometer { "value": 2000 }"#];
-    let ran = project(&parts, &[]).mokxi("lint").exits(2).says("3 errors and 1 warning");
+    let ran = project(&parts, &[]).mokxi("lint").exits(2).says("2 errors and 3 warnings");
     ran.says("not `red`").says("two parts have the id `led`").says("takes 0 to 1023, not `2000`");
 }
 
