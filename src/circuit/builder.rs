@@ -4,7 +4,7 @@ use crate::bus::{I2cAdapter, SpiAdapter};
 use crate::diodes::{self, DiodeString};
 use crate::nets::{Island, Link, Listener, Net, Nets, Pin};
 use crate::solver::Groups;
-use crate::{Circuit, Device, DeviceId, Drive, I2c, PinId, Spi, SpiPins, SwitchId};
+use crate::{Circuit, Device, DeviceId, Drive, I2c, PinId, ResistorId, Spi, SpiPins, SwitchId};
 
 pub struct Builder {
     supply_volts: f32,
@@ -67,6 +67,12 @@ impl Builder {
 
     pub fn resistor(&mut self, a: PinId, b: PinId, ohms: f64) {
         self.links.push(([a, b], Some(ohms)));
+    }
+
+    /// Adds a resistor whose value a device [can change](crate::Context::set_resistance).
+    pub fn variable_resistor(&mut self, a: PinId, b: PinId, ohms: f32) -> ResistorId {
+        self.resistor(a, b, ohms.into());
+        ResistorId(self.links.len() as u32 - 1)
     }
 
     /// Adds a switch that starts open.

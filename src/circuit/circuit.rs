@@ -298,6 +298,7 @@ impl Circuit {
             let island = match output {
                 Output::Drive(pin, drive) => self.nets.set_drive(pin, drive),
                 Output::Switch(switch, closed) => self.nets.set_switch(switch, closed),
+                Output::Resistance(resistor, ohms) => self.nets.set_resistance(resistor, ohms),
             };
             self.spread(island);
             allowed -= 1;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use crate::nets::Nets;
-use crate::{Drive, Level, PinId, Signal, SwitchId, Time};
+use crate::{Drive, Level, PinId, ResistorId, Signal, SwitchId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DeviceId(pub(crate) u32);
@@ -47,6 +47,7 @@ impl Clone for Box<dyn Device> {
 pub(crate) enum Output {
     Drive(PinId, Drive),
     Switch(SwitchId, bool),
+    Resistance(ResistorId, f32),
 }
 
 /// What devices have asked for and the circuit has yet to do.
@@ -88,6 +89,11 @@ impl Context<'_> {
 
     pub fn switch(&mut self, switch: SwitchId, closed: bool) {
         self.agenda.outputs.push_back(Output::Switch(switch, closed));
+    }
+
+    /// `ohms` is finite.
+    pub fn set_resistance(&mut self, resistor: ResistorId, ohms: f32) {
+        self.agenda.outputs.push_back(Output::Resistance(resistor, ohms));
     }
 
     /// Asks for a call of [`Device::wake`] after `delay`, which is not zero. It cannot be taken back.

@@ -16,7 +16,7 @@ pub use bus::{I2c, I2cBus, Spi, SpiBus, SpiPins};
 pub use circuit::{Circuit, Oscillation};
 pub use device::{Context, Device, DeviceId};
 pub use diodes::DiodeString;
-pub use nets::{PinId, SwitchId};
+pub use nets::{PinId, ResistorId, SwitchId};
 pub use post::ChipInput;
 pub use signal::{Drive, Level, Signal, Strength};
 pub use time::{Clock, Time};

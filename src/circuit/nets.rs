@@ -12,6 +12,9 @@ pub struct PinId(pub(crate) u32);
 #[derive(Clone, Copy, Debug)]
 pub struct SwitchId(pub(crate) u32);
 
+#[derive(Clone, Copy, Debug)]
+pub struct ResistorId(pub(crate) u32);
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Listener {
     Device(DeviceId),
@@ -136,6 +139,15 @@ impl Nets {
         link.island
     }
 
+    /// Returns the island that must be solved again.
+    pub fn set_resistance(&mut self, resistor: ResistorId, ohms: f32) -> usize {
+        let link = &mut self.links[resistor.0 as usize];
+        link.ohms = ohms.into();
+        // The key does not show a resistance.
+        self.islands[link.island].keys.clear();
+        link.island
+    }
+
     /// Brings the island's nets up to date, and adds those that changed and have listeners to `changed`.
     #[inline]
     pub fn solve(&mut self, index: usize, changed: &mut Vec<usize>) {
@@ -192,5 +204,37 @@ fn digital_state(drive: Drive) -> Option<u64> {
         Drive::High => Some(2),
         Drive::PullUp => Some(3),
         Drive::Volts(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Builder, Context, Device, Drive, ResistorId};
+
+    #[derive(Clone)]
+    struct Rheostat(ResistorId);
+
+    impl Device for Rheostat {
+        fn set(&mut self, _control: &str, ohms: f64, circuit: &mut Context) {
+            circuit.set_resistance(self.0, ohms as f32);
+        }
+    }
+
+    #[test]
+    fn no_solution_outlives_a_change_of_resistance() {
+        let mut builder = Builder::new(5.0);
+        let [top, middle, ground] = [(); 3].map(|()| builder.pin());
+        builder.rail(ground, 0.0);
+        builder.resistor(top, middle, 1000.0);
+        let resistor = builder.variable_resistor(middle, ground, 1.0);
+        let rheostat = builder.device(Rheostat(resistor), &[]);
+        let mut circuit = builder.build();
+        for (ohms, volts) in [(1000.0, 2.5), (4000.0, 4.0), (0.0, 0.0), (250.0, 1.0)] {
+            circuit.set(rheostat, "ohms", ohms);
+            for (drive, volts) in [(Drive::High, volts), (Drive::Low, 0.0), (Drive::High, volts)] {
+                circuit.drive(top, drive);
+                assert_eq!(circuit.signal(middle).volts, volts);
+            }
+        }
     }
 }
