@@ -15,6 +15,7 @@ mod potentiometer;
 mod pushbutton;
 mod resistor;
 pub mod serial_monitor;
+pub mod storage;
 
 pub use attributes::{Attribute, Attributes};
 pub use declaration::{Assembly, BRIGHTNESS, Control, Names, POKE, PartType, Pin, Placement, Poke, Probe, Role};
@@ -32,6 +33,7 @@ pub static PARTS: &[&PartType] = &[
     &potentiometer::PART,
     &pushbutton::PART,
     &resistor::PART,
+    &storage::microsd::PART,
 ];
 
 impl PartType {

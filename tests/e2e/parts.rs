@@ -38,4 +38,5 @@ macro_rules! projects {
 
 projects! {
     basics,
+    microsd,
 }
