@@ -24,7 +24,7 @@ inputs:
   serial-log:
     description: Where to write everything that the board printed
   screenshot:
-    description: Not supported yet; setting it fails the step
+    description: Where to write a picture of the circuit when the run ends, as .png or .svg
   args:
     description: More options for `mokxi run`, split into words as a shell would, but never evaluated
   jobs:

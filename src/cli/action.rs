@@ -20,6 +20,7 @@ const DEFAULT_JUNIT: &str = "mokxi-junit.xml";
 const FLAGS: &[(&str, &[&str])] = &[
     ("junit", &["junit"]),
     ("serial-log-file", &["serial-log", "serial_log_file"]),
+    ("screenshot", &["screenshot"]),
     ("scenario", &["scenario"]),
     ("timeout", &["timeout"]),
     ("timeout-exit-code", &["timeout_exit_code"]),
@@ -31,7 +32,6 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("firmware", &["firmware"]),
     ("elf", &["elf"]),
     ("diagram-file", &["diagram_file"]),
-    ("screenshot", &["screenshot"]),
 ];
 /// These take a value on each line.
 const TEXTS: &[&str] = &["expect-serial", "fail-on"];

@@ -11,6 +11,7 @@ use mokxi_project::Diagnostic;
 
 use crate::init::Init;
 use crate::lint::Lint;
+use crate::pictures::ScreenshotOptions;
 
 /// Runs firmware on a simulated board and circuit, and tests it
 #[derive(Parser)]
@@ -138,8 +139,6 @@ pub struct Options {
 /// Options that are known, but refused.
 #[derive(Args, Default)]
 pub struct Lacking {
-    #[arg(long, hide = true, aliases = ["screenshot-file", "screenshot-part", "screenshot-time"])]
-    screenshot: Vec<OsString>,
     #[arg(long, hide = true)]
     vcd_file: Vec<OsString>,
     #[arg(long, hide = true)]
@@ -158,7 +157,6 @@ pub struct Lacking {
 impl Lacking {
     pub fn refuse(&self) -> Result<(), Diagnostic> {
         let asked = [
-            (&self.screenshot, "taking a screenshot"),
             (&self.vcd_file, "`--vcd-file`"),
             (&self.coverage_file, "`--coverage-file`"),
             (&self.gdb_server_port, "debugging with GDB"),
@@ -178,6 +176,8 @@ pub struct Reports {
     /// Write everything that the board printed
     #[arg(long, value_name = "FILE")]
     pub serial_log_file: Option<OsString>,
+    #[command(flatten)]
+    pub pictures: ScreenshotOptions,
 }
 
 impl Reports {
@@ -189,7 +189,9 @@ impl Reports {
                 rest => rest.strip_prefix('=').map(OsString::from),
             })
         };
-        Reports { junit: value("--junit"), serial_log_file: value("--serial-log-file") }
+        let screenshot = value("--screenshot").or_else(|| value("--screenshot-file"));
+        let pictures = ScreenshotOptions { screenshot, ..ScreenshotOptions::default() };
+        Reports { junit: value("--junit"), serial_log_file: value("--serial-log-file"), pictures }
     }
 }
 

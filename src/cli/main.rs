@@ -11,6 +11,7 @@ mod lint;
 mod narrator;
 mod output;
 mod parts;
+mod pictures;
 mod request;
 mod session;
 mod wokwi;

@@ -47,6 +47,7 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
         fail_on: texts(&options.fail_on),
         timeout: text(&options.timeout).map(timeout).transpose()?,
         timeout_exit_code: text(&options.timeout_exit_code).map_or(Ok(usual_timeout_exit_code), exit_code)?,
+        screenshot: options.reports.pictures.wish(caller == Caller::WokwiCli)?,
         interactive: options.interactive,
         stream_serial: false,
         jobs: text(&options.jobs).map(jobs).transpose()?,

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering;
 use mokxi_project::Diagnostic;
 use mokxi_report::{Report, terminal};
 use mokxi_runner::{Outcome, Progress, Request};
+use mokxi_scenario::ScreenshotWish;
 use mokxi_sim::Time;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -19,7 +20,7 @@ use crate::download_bar::DownloadBar;
 use crate::github::{Files, Github, cannot_write};
 use crate::narrator::{Narrator, Steps};
 use crate::output::create;
-use crate::{request, wokwi};
+use crate::{pictures, request, wokwi};
 
 /// More would bury the verdict. The job summary lists them all.
 const MOST_WARNINGS: usize = 50;
@@ -86,9 +87,10 @@ struct Session {
     is_wokwi_cli: bool,
     warnings: usize,
     github: Option<Github>,
-    /// Files that the JUnit report must not replace.
+    /// Files that the JUnit report and pictures must not replace.
     in_use: Vec<PathBuf>,
     junit: Option<PathBuf>,
+    screenshot: Option<ScreenshotWish>,
     serial_log: Option<(PathBuf, io::Result<File>)>,
 }
 
@@ -107,6 +109,7 @@ impl Session {
         let serial_log = args::path(&reports.serial_log_file).map(|path| (path.clone(), create(&path, &in_use)));
         in_use.extend(args::path(&reports.serial_log_file));
         let is_wokwi_cli = wokwi::is_called(arguments);
+        reports.pictures.ignored(is_wokwi_cli).inspect(|warning| console.warning(warning));
         Session {
             console,
             narrator,
@@ -115,6 +118,7 @@ impl Session {
             github,
             in_use,
             junit: args::path(&reports.junit),
+            screenshot: reports.pictures.wish(is_wokwi_cli).unwrap_or_default(),
             serial_log,
         }
     }
@@ -137,6 +141,14 @@ impl Session {
 
     fn finish(mut self, outcome: Outcome, timeout_exit_code: u8) -> ExitCode {
         let mut report = Report::new(&outcome, timeout_exit_code);
+        let mut pictures = Vec::new();
+        for (path, written) in pictures::write(&outcome, self.screenshot.as_ref(), &self.in_use) {
+            match written {
+                Ok(()) => pictures.push(path),
+                Err(error) => self.console.error(report.spoil(cannot_write(&path, &error))),
+            }
+        }
+        self.in_use.extend(pictures.iter().cloned());
         let serial_log = self.serial_log.map(|(path, log)| (path, log.map(drop)));
         let junit = self.junit.map(|path| {
             let written =
@@ -158,7 +170,7 @@ impl Session {
         }
 
         if let Some(github) = &self.github {
-            github.finish(&mut report, &Files { junit, serial_log }, &mut self.console);
+            github.finish(&mut report, &Files { junit, serial_log, pictures }, &mut self.console);
         }
         ExitCode::from(if self.is_wokwi_cli { wokwi::exit_code(&report) } else { report.exit_code })
     }

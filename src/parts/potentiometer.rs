@@ -2,6 +2,7 @@
 
 use mokxi_circuit::{Context, Device, Drive, PinId, Time};
 
+use crate::drawing::{Canvas, Colour, MM, Side, towards};
 use crate::{Attribute, Control, PartType, Pin, Probe, Values};
 
 const FULL_SCALE: f64 = 1023.0;
@@ -21,8 +22,33 @@ pub static PART: PartType = PartType {
         let knob = Potentiometer { wiper: part.pin("SIG"), position: part.number("value") / FULL_SCALE };
         Ok(Some(part.circuit.device(knob, &[])))
     },
+    draw: |canvas| if canvas.type_name().contains("slide") { draw_slider(canvas) } else { draw_knob(canvas) },
     ..PartType::BLANK
 };
+
+fn draw_knob(canvas: &mut Canvas) {
+    let (centre, degrees) = ((37.8, 25.5), 270.0 * canvas.probe("position") - 135.0);
+    canvas.board(75.6, 75.6, Colour::BLUE_BOARD);
+    canvas.arc(centre, 21.5, (-135.0, 135.0), 1.6, Colour::BLUE_BOARD.darker(0.4));
+    canvas.arc(centre, 21.5, (-135.0, degrees), 1.6, Colour::AMBER);
+    canvas.knob(centre, 18.0, Colour::METAL.lighter(0.5));
+    canvas.line(&[towards(centre, degrees, 4.0), towards(centre, degrees, 14.0)], 2.6, Colour::INK);
+    canvas.header(Side::Bottom, (29.4, 68.5), &["GND", "SIG", "VCC"]);
+}
+
+fn draw_slider(canvas: &mut Canvas) {
+    let travel = canvas.given("travelLength").parse().ok().filter(|it| (1.0..=300.0).contains(it)).unwrap_or(30.0) * MM;
+    let width = travel + 25.0 * MM;
+    canvas.size(width, 29.0 * MM);
+    canvas.leg("VCC", (20.0, 43.0), (1.0, 43.0));
+    canvas.leg("SIG", (20.0, 63.0), (1.0, 63.0));
+    canvas.leg("GND", (width - 20.0, 43.0), (width - 1.0, 43.0));
+    canvas.panel([19.0, 36.0, width - 38.0, 34.0], Colour::METAL);
+    canvas.line(&[(35.0, 53.0), (width - 35.0, 53.0)], 6.0, Colour::PLASTIC);
+    let x = 12.5 * MM + travel * canvas.probe("position");
+    canvas.panel([x - 11.0, 27.0, 22.0, 52.0], Colour::BLACK_BOARD);
+    canvas.line(&[(x, 32.0), (x, 74.0)], 1.8, Colour::SILK);
+}
 
 #[derive(Clone)]
 struct Potentiometer {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use mokxi_project::{Diagnostic, Place};
 use mokxi_runner::{Outcome, SetupFailure};
-use mokxi_scenario::{Cause, Failure, Moment, TestOutcome, Verdict};
+use mokxi_scenario::{Cause, DisplayView, Failure, Moment, TestOutcome, Verdict};
 use mokxi_sim::Time;
 
 use crate::text::{clipped, one_line, printable};
@@ -98,6 +98,7 @@ impl<'a> Case<'a> {
                     first.headline += &format!(" (at {})", Moment(test.simulated));
                 }
                 first.notes.extend(test.notes.iter().map(|note| one_line(note)));
+                first.notes.extend(test.displays.iter().filter(|view| view.is_text).map(framed));
                 first.notes.extend(last_serial_lines(test));
                 vec![first]
             }
@@ -115,6 +116,14 @@ impl<'a> Case<'a> {
             _ => self.errors().iter().map(|error| error.render(Level::ERROR, renderer)).collect::<Vec<_>>().join("\n"),
         }
     }
+}
+
+/// In a frame, which shows where blank rows and columns are.
+pub fn framed(DisplayView { part, rows, .. }: &DisplayView) -> String {
+    let rows: Vec<_> = rows.iter().map(|row| one_line(row)).collect();
+    let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+    let (edge, rows) = ("─".repeat(width), rows.iter().map(|row| format!("│{row:width$}│\n")).collect::<String>());
+    format!("{} shows:\n┌{edge}┐\n{rows}└{edge}┘", one_line(part))
 }
 
 fn last_serial_lines(test: &TestOutcome) -> Option<String> {

@@ -5,7 +5,7 @@ use mokxi_project::Place;
 use mokxi_scenario::{Moment, StepOutcome};
 use mokxi_sim::Time;
 
-use crate::case::{Case, Status, cases};
+use crate::case::{Case, Status, cases, framed};
 use crate::markdown::{code, code_block, code_in_cell};
 use crate::terminal::seconds;
 use crate::text::{clipped, one_line};
@@ -124,7 +124,13 @@ fn failure(report: &Report, case: Case, locate: Locate, story_bytes: usize) -> S
         (None, None) => {}
     }
     let story = last_steps(steps) + &case.story(&Renderer::plain());
-    text + &code_block(&clipped(&story, story_bytes.max(NAME_BYTES)))
+    text + &code_block(&clipped(&story, story_bytes.max(NAME_BYTES))) + &pixel_displays(case, story_bytes)
+}
+
+/// Those that fit. GitHub shows no image that is not on a server, and the story has the displays of text.
+fn pixel_displays(case: Case, room: usize) -> String {
+    let views = case.test().into_iter().flat_map(|test| &test.displays).filter(|view| !view.is_text);
+    Section::fill(views.map(|view| code_block(&framed(view))), room).text
 }
 
 fn link(place: &Place, locate: Locate) -> String {

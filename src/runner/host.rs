@@ -189,6 +189,8 @@ mod tests {
             default_timeout: Time::SECOND,
             is_wokwi_run: false,
             must_check_something: false,
+            screenshot: None,
+            save_folder: None,
         };
         let interrupted = &AtomicBool::new(false);
         let impatient = Surroundings {

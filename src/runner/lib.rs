@@ -48,7 +48,7 @@ pub fn run(request: &Request, tell: &mut dyn FnMut(&Progress)) -> Outcome {
     let interrupted = &request.interrupted;
     let started = Instant::now();
     let mut outcome = Outcome::default();
-    let mut name = None;
+    let (mut name, mut references) = (None, Vec::new());
     let mut record = |progress| {
         tell(&progress);
         match progress {
@@ -61,14 +61,15 @@ pub fn run(request: &Request, tell: &mut dyn FnMut(&Progress)) -> Outcome {
             | Progress::StepEnded(_) => {}
         }
     };
-    let loaded = catch_bug(|| load::tests(request, &mut name, &mut record)).unwrap_or_else(|bug| Err(bug.into()));
+    let loaded = catch_bug(|| load::tests(request, &mut name, &mut references, &mut record))
+        .unwrap_or_else(|bug| Err(bug.into()));
     match loaded {
         Ok(tests) => schedule::run_in_order(&tests, &host::Surroundings::new(request, interrupted), &mut record),
         // Ctrl-C also stops the compiler, which is no fault of the sketch.
         Err(_) if interrupted.load(Ordering::Relaxed) => outcome.setup_failure = Some(host::interruption().into()),
         Err(failure) => outcome.setup_failure = Some(failure),
     }
-    Outcome { name: name.unwrap_or(outcome.name), shard: request.shard, real: started.elapsed(), ..outcome }
+    Outcome { name: name.unwrap_or(outcome.name), shard: request.shard, references, real: started.elapsed(), ..outcome }
 }
 
 /// Turns a panic into a failure, so that the other tests run and the reports are written.

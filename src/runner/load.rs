@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mokxi_project::{Diagnostic, Project, WokwiLink};
+use mokxi_project::{Diagnostic, DiagramFile, Project, WokwiLink};
 use mokxi_scenario::{Checks, FirmwareChoice, Rig, ScenarioFile, Test, plan};
 use mokxi_sim::{Bench, Time};
 
@@ -58,9 +58,15 @@ pub fn check(request: &Request, name: &mut Option<String>, tell: Tell) -> Result
     Ok(Checked { groups, tests })
 }
 
-/// The tests of this shard.
-pub fn tests(request: &Request, name: &mut Option<String>, tell: Tell) -> Result<Vec<ReadyTest>, SetupFailure> {
+/// The tests of this shard. `references` gets the reference images of all shards.
+pub fn tests(
+    request: &Request,
+    name: &mut Option<String>,
+    references: &mut Vec<PathBuf>,
+    tell: Tell,
+) -> Result<Vec<ReadyTest>, SetupFailure> {
     let Checked { groups, mut tests } = check(request, name, tell)?;
+    references.extend(tests.iter().flat_map(|(test, _)| test.references()).map(PathBuf::from));
     if let Some(shard) = request.shard {
         let all = tests.len();
         tests = tests.into_iter().enumerate().filter(|(index, _)| shard.holds(*index)).map(|(_, test)| test).collect();
@@ -128,7 +134,14 @@ fn checks<'a>(request: &'a Request, scenario: Option<&ScenarioFile>, project: &P
         default_timeout: if like_wokwi_action { WOKWI_ACTION_TIMEOUT } else { DEFAULT_TIMEOUT },
         is_wokwi_run: project.is_wokwi,
         must_check_something: request.manner != Manner::Command && project.is_wokwi && request.timeout_exit_code != 0,
+        screenshot: request.screenshot.as_ref(),
+        save_folder: is_velxio(project).then(|| project.folder.clone()),
     }
+}
+
+fn is_velxio(project: &Project) -> bool {
+    let is_saved = |file: &DiagramFile| file.parts_place.path().extension().is_some_and(|it| it == "vlx");
+    !project.is_wokwi && (Project::is_configured_in(&project.folder) || project.diagram.as_ref().is_some_and(is_saved))
 }
 
 fn project_path<'a>(request: &'a Request, scenario: Option<&'a ScenarioFile>) -> Result<&'a Path, Diagnostic> {

@@ -1,5 +1,6 @@
 //! All that a run found. Every report is made from this alone.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use mokxi_project::Diagnostic;
@@ -18,6 +19,8 @@ pub struct Outcome {
     /// Why no test could start.
     pub setup_failure: Option<SetupFailure>,
     pub tests: Vec<TestOutcome>,
+    /// The reference images that tests read, and that no picture may replace.
+    pub references: Vec<PathBuf>,
     pub real: Duration,
 }
 
@@ -31,6 +34,7 @@ impl Default for Outcome {
             warnings,
             setup_failure: None,
             tests,
+            references: Vec::new(),
             real: Duration::ZERO,
         }
     }

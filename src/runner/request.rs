@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicBool;
 use glob::{MatchOptions, Pattern};
 use mokxi_download::Network;
 use mokxi_project::{Diagnostic, Project};
+use mokxi_scenario::ScreenshotWish;
 use mokxi_sim::{Engine, Time};
 
 use crate::Shard;
@@ -37,6 +38,7 @@ pub struct Request {
     /// `Time::NEVER` for no limit.
     pub timeout: Option<Time>,
     pub timeout_exit_code: u8,
+    pub screenshot: Option<ScreenshotWish>,
     /// Types standard input at the board, and keeps to real time while it is open.
     pub interactive: bool,
     /// Whether to tell of serial output as it comes.

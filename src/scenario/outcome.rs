@@ -6,6 +6,8 @@ use std::time::Duration;
 use mokxi_project::{Diagnostic, Place};
 use mokxi_sim::Time;
 
+use crate::{DisplayView, Picture};
+
 #[derive(Clone, Debug)]
 pub struct TestOutcome {
     /// The name of its scenario file, which no other file of the run has.
@@ -25,6 +27,10 @@ pub struct TestOutcome {
     pub forbidden_text: Option<Arc<str>>,
     /// The last few kilobytes of serial output.
     pub serial_tail: Vec<u8>,
+    /// In the order in which they were taken.
+    pub pictures: Vec<Picture>,
+    /// Only if it failed.
+    pub displays: Vec<DisplayView>,
 }
 
 impl TestOutcome {

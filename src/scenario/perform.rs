@@ -42,6 +42,7 @@ impl Run<'_> {
                 Ok(None)
             }
             Action::Delay(time) => self.delay(time),
+            Action::Screenshot(ref step) => self.screenshot(step),
             Action::Set(ref settings) => {
                 settings.iter().for_each(|setting| self.simulation.set(setting));
                 self.delay(Time::ZERO)

@@ -1,6 +1,7 @@
 //! Joins a scenario file and the command line's checks into tests that are ready to run.
 
 use std::mem;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,8 +11,10 @@ use mokxi_sim::{Bench, Time};
 use crate::file::{Limits, ScenarioFile, TestEntry};
 use crate::monitor::{Searches, Window};
 use crate::pattern::{FailOn, Pattern, PatternReader};
+use crate::pictures::Shot;
+use crate::step::picture::PictureFiles;
 use crate::step::{Action, Step, StepReader};
-use crate::{TestOutcome, Verdict};
+use crate::{ScreenshotWish, TestOutcome, Verdict};
 
 /// The name of a run with no scenario file.
 pub const UNNAMED_SUITE: &str = "mokxi";
@@ -27,6 +30,9 @@ pub struct Checks<'a> {
     pub is_wokwi_run: bool,
     /// Whether a run with nothing to wait for times out, where it would otherwise pass.
     pub must_check_something: bool,
+    pub screenshot: Option<&'a ScreenshotWish>,
+    /// Where `save-to` starts, if not at the scenario's folder.
+    pub save_folder: Option<PathBuf>,
 }
 
 /// One run of the firmware, with every name in its steps resolved.
@@ -42,6 +48,8 @@ pub struct Test {
     /// The suite's, which all its tests share, and the test's own.
     pub(crate) fail_on: [Arc<[FailOn]>; 2],
     pub(crate) must_check_something: bool,
+    /// What `--screenshot` asks for, and when: `Time::NEVER` for the end.
+    pub(crate) screenshot: Option<(Shot, Time)>,
 }
 
 impl Test {
@@ -63,6 +71,8 @@ impl Test {
             notes: Vec::new(),
             forbidden_text: None,
             serial_tail: Vec::new(),
+            pictures: Vec::new(),
+            displays: Vec::new(),
         }
     }
 }
@@ -89,6 +99,11 @@ pub fn plan(
             bench,
             searches: Vec::new(),
             patterns,
+            pictures: PictureFiles {
+                save_folder: checks.save_folder.clone(),
+                is_png_by_default: checks.is_wokwi_run,
+                ..PictureFiles::default()
+            },
             window: if is_version_1 && checks.is_wokwi_run {
                 Window::AfterStepStarts
             } else {
@@ -123,6 +138,7 @@ impl Planner<'_> {
     fn test(&mut self, test: &TestEntry) -> Result<Test, Diagnostic> {
         let reader = &mut self.reader;
         reader.searches = vec![Searches::default(); reader.bench.boards().len()];
+        reader.pictures.saved.clear();
         let own_fail_on = reader.patterns.fail_on(test.limits.fail_on.as_ref())?;
 
         let mut steps: Vec<_> = test.steps.iter().map(|step| reader.read(step)).collect::<Result<_, _>>()?;
@@ -136,15 +152,17 @@ impl Planner<'_> {
             steps.push(reader.expected_text(text)?);
         }
 
+        let timeout = test.limits.timeout.unwrap_or(self.timeout);
         Ok(Test {
             suite: self.suite.into(),
             name: test.name.clone(),
             place: test.place.clone(),
-            timeout: test.limits.timeout.unwrap_or(self.timeout),
+            timeout,
             steps,
             searches: mem::take(&mut reader.searches),
             fail_on: [self.fail_on.clone(), own_fail_on.into()],
             must_check_something: self.checks.must_check_something,
+            screenshot: Shot::wished(self.checks, reader.bench, timeout)?,
         })
     }
 }

@@ -8,8 +8,9 @@ use mokxi_sim::{Bench, BoardId, Crash, Engine, Image, Pause, ResetCause, Simulat
 use crate::labels::Labeller;
 use crate::monitor::{Monitor, PatternId};
 use crate::pattern::FailOn;
+use crate::pictures::{Shot, display_views};
 use crate::step::{Action, Step};
-use crate::{Cause, Failure, Moment, Span, StepOutcome, Test, TestOutcome, Verdict};
+use crate::{Cause, Failure, Moment, Picture, Span, StepOutcome, Test, TestOutcome, Verdict};
 
 /// How much simulated time passes between two turns of the host.
 const SLICE: Time = Time::from_millis(20);
@@ -77,6 +78,10 @@ pub(crate) struct Run<'a> {
     steps: Vec<StepOutcome>,
     /// What the first reboot was, and how many there have been.
     reboots: Option<(String, u64)>,
+    pub pictures: Vec<Picture>,
+    /// The test's `--screenshot`, until it is taken.
+    due_shot: Option<&'a (Shot, Time)>,
+    wished_picture: Option<Picture>,
 }
 
 impl Test {
@@ -103,12 +108,19 @@ impl Test {
             next_turn: Time::ZERO,
             steps: Vec::new(),
             reboots: None,
+            pictures: Vec::new(),
+            due_shot: self.screenshot.as_ref(),
+            wished_picture: None,
         };
         let verdict = match run.whole_test() {
             Ok(()) if self.checks_something() => Verdict::Passed,
             Ok(()) => Verdict::NothingChecked,
             Err(failure) => Verdict::Failed(run.with_what_we_lack(failure)),
         };
+        run.take_shot_due_by(Time::NEVER);
+        run.pictures.extend(run.wished_picture.take());
+        let has_failed = matches!(verdict, Verdict::Failed(_));
+        let displays = if has_failed { display_views(&rig.bench, &run.simulation) } else { Vec::new() };
         run.labeller.iter_mut().for_each(|labeller| labeller.finish(|byte| run.host.serial(byte)));
         let transcript = run.labeller.as_ref().map_or(&run.monitors[0].transcript, |labeller| &labeller.transcript);
         let reboots = run.reboots.map(|(first, count)| match count {
@@ -122,6 +134,8 @@ impl Test {
             notes: reboots.into_iter().collect(),
             forbidden_text: run.forbidden_text,
             serial_tail: transcript.tail().into(),
+            pictures: run.pictures,
+            displays,
             ..self.not_run()
         }
     }
@@ -135,6 +149,9 @@ impl Run<'_> {
         }
         test.steps.iter().try_for_each(|step| self.step(step))?;
         self.let_matched_lines_end()?;
+        if self.shot_time() != Time::NEVER {
+            self.advance(self.shot_time().max(self.clock), |_| false)?;
+        }
         if let Some(it) = self.forbidden.iter().find(|it| self.monitors[it.board].first_suspected(it.pattern).is_some())
         {
             return Err(self.printed_forbidden(it.source));
@@ -194,6 +211,9 @@ impl Run<'_> {
             let pause = self.simulation.run_until(target);
             self.clock = self.simulation.now().min(target);
             let reached = self.handle(pause)?;
+            if reached {
+                self.take_shot_due_by(self.clock);
+            }
             if done(self) {
                 return Ok(true);
             }
@@ -204,7 +224,17 @@ impl Run<'_> {
                 self.host.take_turn(&mut self.simulation)?;
                 self.next_turn = self.clock + SLICE;
             }
-            target = until.min(self.next_turn);
+            target = until.min(self.next_turn).min(self.shot_time());
+        }
+    }
+
+    fn shot_time(&self) -> Time {
+        self.due_shot.map_or(Time::NEVER, |&(_, time)| time)
+    }
+
+    fn take_shot_due_by(&mut self, now: Time) {
+        if let Some((shot, _)) = self.due_shot.take_if(|(_, time)| *time <= now) {
+            self.wished_picture = Some(shot.take(&self.simulation));
         }
     }
 

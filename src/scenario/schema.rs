@@ -78,9 +78,12 @@ fn step(step: &StepType) -> Value {
     let one_spelling =
         |names: &[&str]| json!({ "oneOf": names.iter().map(|name| json!({ "required": [name] })).collect::<Vec<_>>() });
     let required: Vec<_> = step.required.iter().map(|key| one_spelling(key.names)).collect();
-    let keys = json!({ "type": "object", "properties": properties, "allOf": required, "additionalProperties": false });
+    let mut keys = json!({ "type": "object", "properties": properties, "additionalProperties": false });
+    if !required.is_empty() {
+        keys["allOf"] = required.into();
+    }
     match step.form {
-        Form::Short(short) if step.required.is_empty() => shape(short),
+        Form::Short(short) if step.has_no_keys() => shape(short),
         Form::Short(short) => json!({ "anyOf": [shape(short), keys] }),
         Form::Keys | Form::Controls => keys,
     }

@@ -79,6 +79,8 @@ impl Placed {
 
 pub struct Bench {
     pub(crate) circuit: Circuit,
+    /// For pictures.
+    pub(crate) diagram: Diagram,
     pub(crate) parts: HashMap<String, Placed>,
     /// The board that `$serialMonitor` is wired to, or else the first.
     pub(crate) monitored: BoardId,
@@ -142,6 +144,7 @@ impl Bench {
         let Wiring { circuit, parts, loose_wires, part_warnings } = wiring;
         Ok(Bench {
             circuit: circuit.build(),
+            diagram: diagram.clone(),
             parts,
             monitored,
             monitor_transmitter,

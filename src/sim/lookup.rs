@@ -65,7 +65,7 @@ impl Bench {
         index.map(BoardId).ok_or_else(|| unknown("board", name, boards.iter().map(|board| &board.id)))
     }
 
-    fn part(&self, name: &str) -> Result<&Placed, LookupError> {
+    pub(crate) fn part(&self, name: &str) -> Result<&Placed, LookupError> {
         let as_board = || self.parts.get(&self.boards()[self.board(Some(name)).ok()?.0].id);
         match self.parts.get(name).or_else(as_board) {
             Some(Placed { kind: Kind::LeftOut(kind), .. }) => {

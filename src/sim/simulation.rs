@@ -7,10 +7,11 @@ use std::sync::Arc;
 use mokxi_chips::{Chip, Engine, Fault, ResetCause, Statistics, Turn};
 use mokxi_circuit::{Circuit, Level, PinId, Time};
 use mokxi_firmware::Firmware;
+use mokxi_parts::drawing::Drawing;
 use mokxi_parts::{LIT_BRIGHTNESS, Screen, serial_monitor};
 
 use crate::turns::{Mover, Next};
-use crate::{Bench, Board, BoardId, BoardType, Display, Probe, Setting};
+use crate::{Bench, Board, BoardId, BoardType, Display, Probe, Setting, Subject};
 
 /// Firmware loaded for a board. All runs made from it share its compiled code.
 #[derive(Clone)]
@@ -201,6 +202,11 @@ impl<'a> Simulation<'a> {
 
     pub fn screen(&self, display: Display) -> Screen {
         (display.show)(&self.circuit, display.device)
+    }
+
+    /// The whole circuit, or one part.
+    pub fn draw(&self, subject: Option<Subject>) -> Drawing {
+        self.bench.draw(&self.circuit, subject)
     }
 
     pub fn is_lit(&self, led: Probe) -> bool {

@@ -130,7 +130,8 @@ fn every_name_of_every_input_has_its_effect() {
     }
     with_ready(("diagram_file", "gone.json")).exits(2).says("cannot read gone.json");
     with_ready(("board", "z80")).exits(2).says("unknown board `z80`");
-    with_ready(("screenshot", "a.svg")).exits(2).says("not supported yet");
+    with_ready(("screenshot", "a.svg")).exits(0);
+    assert_eq!(lab.xpath("a.svg", "count(//*[@aria-label='UNO'])"), "1");
     action(&lab, &[("expect_text", "never"), ("timeout_exit_code", "42")]).exits(42);
 }
 

@@ -15,6 +15,7 @@ mod mirror;
 mod mokxi_projects;
 mod npm;
 mod parts;
+mod pictures;
 mod projects;
 mod release;
 mod reports;

@@ -8,6 +8,7 @@ use mokxi_report::{Counts, Ending, Report};
 pub struct Files {
     pub junit: Option<PathBuf>,
     pub serial_log: Option<PathBuf>,
+    pub pictures: Vec<PathBuf>,
 }
 
 /// What goes into `GITHUB_OUTPUT`. No value may hold the `delimiter`.
@@ -19,8 +20,9 @@ pub fn text(report: &Report, files: &Files, delimiter: &str) -> String {
     };
     let Counts { tests, passed, failed } = report.counts();
     let [junit, serial_log] = [&files.junit, &files.serial_log].map(|path| absolute(path.as_ref()?));
+    let pictures: Vec<_> = files.pictures.iter().filter_map(|path| absolute(path)).collect();
     // In a list, each line of a name would stand for a file of its own.
-    let all = [&junit, &serial_log].into_iter().flatten().filter(|path| !path.contains(['\r', '\n']));
+    let all = [&junit, &serial_log].into_iter().flatten().chain(&pictures).filter(|path| !path.contains(['\r', '\n']));
     let all = all.map(String::as_str).collect::<Vec<_>>().join("\n");
     let outputs = [
         ("result", result.into()),

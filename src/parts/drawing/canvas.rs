@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use mokxi_circuit::{Circuit, Device, DeviceId, Time};
 
-use super::{Area, Colour, Drawing, Figure, Point, Shape, text_width, towards};
+use super::{Area, Colour, Drawing, Figure, LONGEST_TEXT, Point, Shape, text_width, towards};
 use crate::{Attributes, Names, Screen};
 
 /// One part of a diagram, in a running circuit.
@@ -137,7 +137,7 @@ impl<'a> Canvas<'a> {
     /// One line of text to the right of a point.
     pub fn label_from(&mut self, start: Point, height: f64, text: &str, colour: Colour) {
         if !text.is_empty() {
-            self.add(Shape::Text { start, height, text: text.to_owned() }, colour);
+            self.add(Shape::Text { start, height, text: text.chars().take(LONGEST_TEXT).collect() }, colour);
         }
     }
 

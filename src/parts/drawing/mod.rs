@@ -20,6 +20,8 @@ pub const PITCH: f64 = 9.6;
 pub const MM: f64 = 96.0 / 25.4;
 /// How far text moves on for each character, as a share of the height of its capitals.
 pub const LETTER_WIDTH: f64 = 0.9;
+/// A line of text is cut off after this many characters.
+const LONGEST_TEXT: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Drawing {
@@ -35,6 +37,7 @@ pub struct Drawing {
 pub enum Figure {
     Shape(Shape, Colour),
     Turned { degrees: f64, about: Point, figures: Vec<Figure> },
+    Moved { by: Point, figures: Vec<Figure> },
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +74,7 @@ pub enum Shape {
 }
 
 pub fn text_width(text: &str, height: f64) -> f64 {
-    text.chars().count() as f64 * height * LETTER_WIDTH
+    text.chars().take(LONGEST_TEXT).count() as f64 * height * LETTER_WIDTH
 }
 
 /// The point at `distance` from `centre`, in a direction that goes clockwise from straight up.

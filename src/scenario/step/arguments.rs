@@ -20,14 +20,14 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     pub fn read(whole: &'a Node, step: &StepType) -> Result<Arguments<'a>, Diagnostic> {
-        if matches!(step.form, Form::Short(_)) && (!whole.is_map() || step.required.is_empty()) {
+        if matches!(step.form, Form::Short(_)) && (!whole.is_map() || step.has_no_keys()) {
             return Ok(Arguments { whole, main: whole });
         }
         if step.form != Form::Controls {
             let keys = step.required.iter().chain(step.optional).flat_map(|key| key.names);
             whole.allow_keys(&keys.copied().collect::<Vec<_>>())?;
         }
-        Ok(Arguments { whole, main: whole.require(step.required[0].names)? })
+        Ok(Arguments { whole, main: step.required.first().map_or(Ok(whole), |key| whole.require(key.names))? })
     }
 
     pub fn get(&self, spellings: &[&str]) -> Result<Option<&'a Node>, Diagnostic> {

@@ -4,6 +4,7 @@
 
 pub mod arguments;
 mod circuit;
+pub mod picture;
 mod serial;
 pub mod syntax;
 
@@ -16,6 +17,7 @@ use crate::monitor::{PatternId, Searches, WaitId, Window};
 use crate::pattern::PatternReader;
 use crate::{ScenarioFile, Span};
 use arguments::Arguments;
+use picture::{PictureFiles, Screenshot};
 use syntax::{STEPS, StepType};
 
 pub struct Step {
@@ -48,6 +50,7 @@ pub enum Action {
         bytes: Vec<u8>,
     },
     Delay(Time),
+    Screenshot(Box<Screenshot>),
     Set(Vec<Setting>),
     Click {
         press: Setting,
@@ -76,6 +79,9 @@ pub enum Action {
 
 impl Action {
     pub fn is_check(&self) -> bool {
+        if let Action::Screenshot(step) = self {
+            return step.comparison.is_some();
+        }
         !matches!(self, Action::WriteSerial { .. } | Action::Delay(_) | Action::Set(_) | Action::Click { .. })
     }
 
@@ -89,6 +95,7 @@ impl Action {
             Action::ExpectSerial { .. }
             | Action::ExpectNoSerial { .. }
             | Action::WriteSerial { .. }
+            | Action::Screenshot(_)
             | Action::Set(_)
             | Action::ExpectProbe { .. } => false,
         }
@@ -98,8 +105,7 @@ impl Action {
 /// An action and its goal.
 type Read = Result<(Action, String), Diagnostic>;
 
-const UNSUPPORTED_STEPS: &[&str] =
-    &["screenshot", "take-screenshot", "touch", "touch-press", "touch-move", "touch-release", "expect-chip-output"];
+const UNSUPPORTED_STEPS: &[&str] = &["touch", "touch-press", "touch-move", "touch-release", "expect-chip-output"];
 
 /// Reads the steps of one test, in order, and gathers what they look for in serial output.
 pub struct StepReader<'a> {
@@ -108,6 +114,7 @@ pub struct StepReader<'a> {
     pub searches: Vec<Searches>,
     pub patterns: PatternReader<'a>,
     pub window: Window,
+    pub pictures: PictureFiles,
 }
 
 impl StepReader<'_> {
@@ -138,7 +145,8 @@ impl ScenarioFile {
     pub fn step_mistakes(&self, bench: &Bench, warn: &mut dyn FnMut(Diagnostic)) -> Vec<Diagnostic> {
         let searches = vec![Searches::default(); bench.boards().len()];
         let patterns = PatternReader::new(!self.is_version_1, warn);
-        let mut reader = StepReader { bench, searches, patterns, window: Window::AfterPreviousMatch };
+        let pictures = PictureFiles { is_png_by_default: self.is_version_1, ..PictureFiles::default() };
+        let mut reader = StepReader { bench, searches, patterns, pictures, window: Window::AfterPreviousMatch };
         self.tests.iter().flat_map(|test| &test.steps).filter_map(|step| reader.read(step).err()).collect()
     }
 }

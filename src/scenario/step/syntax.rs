@@ -1,7 +1,7 @@
 //! Every step and its keys. Steps are read by this table, and the schema is made from it.
 
 use super::arguments::Arguments;
-use super::{Read, StepReader, circuit, delay, serial};
+use super::{Read, StepReader, circuit, delay, picture, serial};
 
 pub struct StepType {
     pub name: &'static str,
@@ -10,6 +10,12 @@ pub struct StepType {
     pub required: &'static [Key],
     pub optional: &'static [Key],
     pub read: ReadFn,
+}
+
+impl StepType {
+    pub fn has_no_keys(&self) -> bool {
+        self.required.is_empty() && self.optional.is_empty()
+    }
 }
 
 type ReadFn = fn(&mut StepReader, &Arguments) -> Read;
@@ -95,6 +101,10 @@ pub const STEPS: &[StepType] = &[
         Form::Short(Shape::TextOrBytes), [&[BYTES], &[BOARD]], serial::write),
     step("delay", "Run this long",
         Form::Short(Shape::Duration), [&[], &[]], delay),
+    step("screenshot", "Save a picture of the circuit or of a part, or compare a display with one",
+        SHORT, [&[], picture::KEYS], picture::read),
+    step("take-screenshot", "The same as screenshot",
+        SHORT, [&[], picture::KEYS], picture::read),
     step("press", "Hold a button down",
         SHORT, [&[PART], &[]], |reader, arguments| circuit::button(reader, arguments, "1")),
     step("release", "Let a button go",
