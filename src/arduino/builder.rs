@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::cache_folder::DOWNLOADS;
 use crate::diagnostics::blame_sketch;
 use crate::libraries::Library;
 use crate::platform::{Board, Installation};
@@ -32,6 +33,10 @@ pub fn build(sketch: &Sketch, fqbn: &str, cache: &Path, installation: &Installat
     let platforms: Vec<&Path> = board.platform_folders.iter().map(PathBuf::as_path).collect();
     let shelves = Shelves::new(installation, &sketch.folder, &platforms, &board.architecture)?;
     let mut tools = Tools::new(board.properties.clone(), &sketch, cache)?;
+    if installation.wishes.is_confined {
+        let toolchains = [installation.data.join("packages"), cache.join(DOWNLOADS)];
+        tools.confine_to(toolchains.iter().chain(&board.platform_folders).chain(shelves.local_folders()));
+    }
     tools.run_step("recipe.hooks.prebuild")?;
 
     let tabs = Arc::new(Tabs::read(&sketch.tabs()?)?);

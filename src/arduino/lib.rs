@@ -30,7 +30,7 @@ use mokxi_download::Network;
 use platform::Installation;
 pub use sketch::Sketch;
 pub use source::lexer;
-pub use supply::{Choices, Event, Pin};
+pub use supply::{Choices, Event, Pin, Surroundings};
 use supply::{Store, Wishes};
 
 /// Compiles a sketch for a board such as `arduino:avr:uno` with what this machine has, keeping what can be reused in
@@ -43,7 +43,7 @@ pub fn build(sketch: &Sketch, fqbn: &str, cache: &Path) -> Result<Build, Error> 
 pub fn build_with(sketch: &Sketch, fqbn: &str, cache: &Path, supply: Supply) -> Result<Build, Error> {
     let _kept_from_clearing = hold_cache(cache);
     let store = Store::new(cache, supply.network, supply.listener);
-    let wishes = Wishes::gather(&sketch.folder, fqbn, supply.pins, &supply.choices, &store)?;
+    let wishes = Wishes::gather(&sketch.folder, &supply.surroundings, fqbn, supply.pins, &supply.choices, &store)?;
     let installation = Installation { store, wishes, ..Installation::of_user() };
     builder::build(sketch, &installation.wishes.fqbn, cache, &installation)
 }
@@ -53,6 +53,7 @@ pub struct Supply<'a> {
     /// The board's platform, and any other that it may borrow from.
     pub pins: &'a [Pin<'a>],
     pub choices: Choices,
+    pub surroundings: Surroundings,
     pub network: Network,
     pub listener: Option<Sender<Event>>,
 }
@@ -60,7 +61,13 @@ pub struct Supply<'a> {
 impl Supply<'_> {
     fn offline() -> Supply<'static> {
         let network = Network { offline: true, ..Network::default() };
-        Supply { pins: &[], choices: Choices::default(), network, listener: None }
+        Supply {
+            pins: &[],
+            choices: Choices::default(),
+            surroundings: Surroundings::default(),
+            network,
+            listener: None,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::{panic, thread};
 
-use mokxi_arduino::{Build, Error, Event, Pin, Sketch, Supply, shortened};
+use mokxi_arduino::{Build, Error, Event, Pin, Sketch, Supply, Surroundings, shortened};
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, Source};
 use mokxi_scenario::{Cause, Failure};
@@ -15,12 +15,13 @@ use crate::{Progress, Request, SetupFailure, Tell};
 pub fn compile_sketch(
     request: &Request,
     sketch: &Sketch,
+    surroundings: Surroundings,
     board: &'static BoardType,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
     let main = shortened(&sketch.main);
     tell(Progress::Note(format!("Compiling {} for {}", main.display(), board.title)));
-    let build = build(request, sketch, board, tell).map_err(build_failure)?;
+    let build = build(request, sketch, surroundings, board, tell).map_err(build_failure)?;
     let how = if build.compiled { "Compiled with" } else { "Unchanged since it was compiled with" };
     tell(Progress::Note(format!("{how} {}", build.platform)));
 
@@ -32,13 +33,24 @@ pub fn compile_sketch(
 }
 
 /// Builds on another thread, since downloads report from several and only this one can `tell`.
-fn build(request: &Request, sketch: &Sketch, board: &BoardType, tell: Tell) -> Result<Build, Error> {
+fn build(
+    request: &Request,
+    sketch: &Sketch,
+    surroundings: Surroundings,
+    board: &BoardType,
+    tell: Tell,
+) -> Result<Build, Error> {
     // The last of a name counts.
     let platforms = BOARDS.iter().map(|other| other.platform).chain([board.platform]);
     let pins: Vec<_> = platforms.map(|it| Pin { id: it.id, version: it.version, index_url: it.index_url }).collect();
     let (listener, events) = mpsc::channel();
-    let supply =
-        Supply { pins: &pins, choices: request.choices.clone(), network: request.network(), listener: Some(listener) };
+    let supply = Supply {
+        pins: &pins,
+        choices: request.choices.clone(),
+        surroundings,
+        network: request.network(),
+        listener: Some(listener),
+    };
     let (fqbn, cache) = (board.fqbn, mokxi_arduino::default_cache_folder());
     thread::scope(|scope| {
         let building = scope.spawn(|| mokxi_arduino::build_with(sketch, fqbn, &cache, supply));

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use mokxi_arduino::{Sketch, shortened};
+use mokxi_arduino::{Sketch, Surroundings, shortened};
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, EmbeddedSketch};
 use mokxi_sim::{BoardType, Image};
@@ -19,6 +19,7 @@ const CACHE_SUBFOLDER: &str = "sketches-1";
 pub fn compile(
     request: &Request,
     sketch: &EmbeddedSketch,
+    surroundings: Surroundings,
     board_among_several: Option<&str>,
     board: &'static BoardType,
     tell: Tell,
@@ -46,7 +47,9 @@ pub fn compile(
         }
         other => tell(other),
     };
-    let built = find_main(sketch, &folder).and_then(|copy| compile_sketch(request, &copy, board, &mut tell));
+    let surroundings = Surroundings { is_confined: true, ..surroundings };
+    let built =
+        find_main(sketch, &folder).and_then(|copy| compile_sketch(request, &copy, surroundings, board, &mut tell));
     built.map_err(|mut failed| {
         failed.more_errors.iter_mut().chain([&mut failed.failure.diagnostic]).for_each(rename_in);
         SetupFailure { compiler_output: rename(&failed.compiler_output), ..failed }
@@ -57,9 +60,7 @@ pub fn compile(
 fn without_programs(sketch: &EmbeddedSketch, tell: Tell) -> EmbeddedSketch {
     let mut sketch = sketch.clone();
     sketch.files.retain(|name, text| {
-        let lowered = name.to_lowercase();
-        let is_risky = ["sketch.yaml", "sketch.yml"].contains(&&*lowered)
-            || lowered.ends_with("library.properties") && text.contains("ldflags");
+        let is_risky = could_run_programs(name, text);
         if is_risky {
             let message = format!("{name} in {} is left out, as it could run programs", sketch.origin.display());
             tell(Progress::Warning(Diagnostic::new(message).help("if you trust it, save the sketch as a folder")));
@@ -67,6 +68,17 @@ fn without_programs(sketch: &EmbeddedSketch, tell: Tell) -> EmbeddedSketch {
         !is_risky
     });
     sketch
+}
+
+fn could_run_programs(path: &str, text: &str) -> bool {
+    // Windows drops the dots and spaces that end a name.
+    match path.rsplit('/').next().unwrap_or_default().trim_end_matches(['.', ' ']).to_lowercase().as_str() {
+        "sketch.yaml" | "sketch.yml" => true,
+        "library.properties" => text.contains("ldflags") || text.contains("precompiled"),
+        // The ESP32 and STM32 platforms hand this file's words to the compiler, and the ESP8266's those of a comment.
+        "build_opt.h" => !text.split_whitespace().all(|word| word.starts_with("-D") && word.len() > 2),
+        name => name.ends_with(".globals.h") && text.contains("@create-file"),
+    }
 }
 
 fn find_main(sketch: &EmbeddedSketch, folder: &Path) -> Result<Sketch, SetupFailure> {

@@ -109,9 +109,10 @@ fn from_project(
     if let Some((missing, place)) = missing {
         tell(Progress::Warning(Diagnostic::new(missing + ", so the sketch is compiled instead").at(place)));
     }
+    let surroundings = sketches.surroundings(board);
     match sketch {
-        Found::InFolder(sketch) => compile_sketch(request, &sketch, kind, tell),
-        Found::Embedded(sketch) => embedded::compile(request, sketch, among_several, kind, tell),
+        Found::InFolder(sketch) => compile_sketch(request, &sketch, surroundings, kind, tell),
+        Found::Embedded(sketch) => embedded::compile(request, sketch, surroundings, among_several, kind, tell),
     }
 }
 

@@ -24,6 +24,7 @@ pub use load::{Checked, Group};
 pub use outcome::{Outcome, SetupFailure};
 pub use request::{DEFAULT_SCENARIOS, Manner, Request, each_once, find_scenarios};
 pub use shard::Shard;
+pub use sketches::sketch_folders;
 
 /// What is happening, in order: one test's progress is never mixed with another's.
 pub enum Progress {

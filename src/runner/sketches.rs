@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mokxi_arduino::{Sketch, shortened};
+use mokxi_arduino::{Sketch, Surroundings, shortened};
 use mokxi_project::{Diagnostic, EmbeddedSketch, LIBRARY_LIST, Project, Source};
 use mokxi_sim::{Bench, BoardId};
 
@@ -44,30 +44,18 @@ impl<'a> Sketches<'a> {
             let differing = format!("the sketch {} differs from its copy in {origin}", main.display());
             tell(Progress::Warning(Diagnostic::new(differing).help(which)));
         }
-        if let Some(Found::InFolder(sketch)) = &found {
-            self.refuse_unread_libraries(sketch, embedded)?;
-        }
         Ok(found)
     }
 
-    /// Only the list in a sketch's own folder is read, so other versions than those of the project would be tested.
-    fn refuse_unread_libraries(&self, sketch: &Sketch, copy: Option<&EmbeddedSketch>) -> Result<(), Diagnostic> {
-        let (own, of_project) = (sketch.folder.join(LIBRARY_LIST), self.project.folder.join(LIBRARY_LIST));
-        if own.exists() {
-            return Ok(());
-        }
-        let (origin, list) = match copy.and_then(|copy| Some((&copy.origin, copy.files.get(LIBRARY_LIST)?))) {
-            _ if of_project.exists() => (&of_project, Source::read(&of_project)?.text().to_owned()),
-            Some((origin, list)) => (origin, list.clone()),
-            None => return Ok(()),
+    pub fn surroundings(&self, board: BoardId) -> Surroundings {
+        let list_of = |copy: &EmbeddedSketch| {
+            Some(Source::new(copy.origin.join(LIBRARY_LIST), copy.files.get(LIBRARY_LIST)?.as_str()))
         };
-        // A library with no version is found from its header all the same.
-        if !list.lines().any(|line| line.split('#').next().is_some_and(|entry| entry.contains('@'))) {
-            return Ok(());
+        Surroundings {
+            project_folder: (!self.project.stands_alone).then(|| Path::new(".").join(&self.project.folder)),
+            saved_list: self.embedded(board).and_then(list_of),
+            is_confined: false,
         }
-        let (origin, main) = (origin.display(), shortened(&sketch.main));
-        Err(Diagnostic::new(format!("the library versions in {origin} would not apply to {}", main.display()))
-            .help(format!("list them in {}", shortened(&own).display())))
     }
 
     fn id(&self, board: BoardId) -> &'a str {
@@ -133,17 +121,13 @@ impl<'a> Sketches<'a> {
 
     /// Those with a sketch that may be some board's.
     fn subfolders(&self) -> Vec<PathBuf> {
-        let entries = Path::new(".").join(&self.project.folder).read_dir().into_iter().flatten().flatten();
         // Mokxi also saves the sketch that was there before any board.
         let is_in_use = self.embedded(self.main_board).is_some_and(|sketch| sketch.board.is_none());
         let has_leftover = !is_in_use && self.project.sketches.iter().any(|sketch| sketch.board.is_none());
-        let mut folders: Vec<_> = entries.map(|entry| self.project.folder.join(entry.file_name())).collect();
-        folders.retain(|folder| {
-            let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_other =
-                name.starts_with('.') || OTHER_FOLDERS.contains(&&*name) || has_leftover && name.ends_with("_sketch");
-            has_tabs(folder) && !Project::is_described_in(folder) && (!is_other || self.owner(folder).is_some())
-        });
+        let is_other =
+            |folder: &Path| is_for_other_things(folder) || has_leftover && lower_name(folder).ends_with("_sketch");
+        let with_tabs = folders_with_tabs(&self.project.folder);
+        let mut folders: Vec<_> = with_tabs.filter(|it| !is_other(it) || self.owner(it).is_some()).collect();
         folders.sort();
         folders
     }
@@ -156,6 +140,26 @@ impl<'a> Sketches<'a> {
         let named = named.filter(|(_, id)| !id.is_empty() && name.ends_with(id)).max_by_key(|(_, id)| id.len());
         saved.or(named.map(|(board, _)| board))
     }
+}
+
+/// The subfolders of a project that hold a sketch of its own, in no order.
+pub fn sketch_folders(project: &Path) -> impl Iterator<Item = PathBuf> {
+    folders_with_tabs(project).filter(|folder| !is_for_other_things(folder))
+}
+
+fn folders_with_tabs(project: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = Path::new(".").join(project).read_dir().into_iter().flatten().flatten();
+    let folders = entries.map(|entry| project.join(entry.file_name()));
+    folders.filter(|folder| has_tabs(folder) && !Project::is_described_in(folder))
+}
+
+fn is_for_other_things(folder: &Path) -> bool {
+    let name = lower_name(folder);
+    name.starts_with('.') || OTHER_FOLDERS.contains(&&*name)
+}
+
+fn lower_name(folder: &Path) -> String {
+    folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn words(name: &str) -> Vec<String> {

@@ -25,6 +25,14 @@ fn the_first_scenario_passes_and_fails_once_the_sketch_is_broken() {
 }
 
 #[test]
+fn a_sketch_in_a_subfolder_is_a_project() {
+    let folder = Folder::new().with("app/app.ino", MAIN).with("examples/demo.ino", "");
+    folder.mokxi("init").exits(0).never_says("warning");
+    folder.mokxi("test").exits(0);
+    folder.edited("app/app.ino", "Ready", "Lost").mokxi("test").exits(1);
+}
+
+#[test]
 fn a_silent_sketch_is_checked_by_its_blinking_or_cannot_pass() {
     let blink = "void setup() { pinMode(LED_BUILTIN, OUTPUT); }
         void loop() { digitalWrite(LED_BUILTIN, HIGH); delay(1000); digitalWrite(LED_BUILTIN, LOW); delay(1000); }";

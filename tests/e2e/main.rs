@@ -22,6 +22,7 @@ mod reports;
 mod scenario_files;
 mod schemas;
 mod several_boards;
+mod sketch_builds;
 mod steps;
 mod suites;
 mod support;

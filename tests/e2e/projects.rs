@@ -190,9 +190,7 @@ fn a_sketch_is_found_in_a_subfolder_unless_it_is_something_elses() {
     let folder = Folder::new().with("app/app.ino", printing("app")).with("examples/demo.ino", printing("demo"));
     let folder = folder.with_blink_in("other");
     folder.mokxi("run --expect-serial app").exits(0).says("Compiling app/app.ino");
-    let folder = folder.with("libraries.txt", "Servo@1.2.0");
-    folder.mokxi("run").exits(2).says("list them in app/libraries.txt");
-    let folder = folder.without("libraries.txt").with("old/old.ino", printing("old"));
+    let folder = folder.with("old/old.ino", printing("old"));
     folder.mokxi("run").exits(2).says("cannot tell which sketch uno runs: there are sketches in app, old");
     folder.with("sketch.ino", printing("top")).mokxi("run --expect-serial top").exits(0);
 }

@@ -18,4 +18,4 @@ pub use platforms::Platforms;
 pub use shelves::Shelves;
 pub use store::{Event, Store};
 pub use version::Version;
-pub use wishes::{Choices, Pin, Wishes};
+pub use wishes::{Choices, Pin, Surroundings, Wishes};

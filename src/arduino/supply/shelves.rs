@@ -71,10 +71,11 @@ impl<'a> Shelves<'a> {
     ) -> Result<Shelves<'a>, Error> {
         let wishes = &installation.wishes;
         let libraries_in = |folder: &Path| files::subfolders(&folder.join("libraries"));
+        let outer = wishes.outer_folder.as_deref().map(libraries_in).transpose()?.unwrap_or_default();
         let mut shelves = Shelves {
             store: &installation.store,
             architecture: architecture.into(),
-            project: [wishes.library_folders.clone(), libraries_in(sketch_folder)?].concat(),
+            project: [wishes.library_folders.clone(), libraries_in(sketch_folder)?, outer].concat(),
             named: Mutex::default(),
             sketchbook: libraries_in(&installation.sketchbook)?,
             platforms: platforms.iter().map(|folder| libraries_in(folder)).collect::<Result<Vec<_>, _>>()?.concat(),
@@ -95,9 +96,22 @@ impl<'a> Shelves<'a> {
         Ok(shelves)
     }
 
+    /// The folders of the libraries that are no download and no platform's.
+    pub fn local_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.project.iter().chain(&self.sketchbook)
+    }
+
     /// The library for a header that the preprocessor misses.
     pub fn library_for(&self, header: &str) -> Result<Option<Library>, Error> {
         if let Some(library) = self.best_at_hand(header)? {
+            let own = Library::providing(header, &self.project, &self.architecture)?;
+            if let Some(own) = own.filter(|own| own.folder != library.folder) {
+                let [taken, own] = [&library, &own].map(|it| files::shortened(&it.folder).display().to_string());
+                let passed_over =
+                    Diagnostic::new(format!("{header} is taken from {taken}, not from the project's {own}"));
+                let help = "a library whose name and architectures fit better comes first";
+                self.store.tell(Event::Warning(passed_over.help(help)));
+            }
             return Ok(Some(library));
         }
         let Some(name) = well_known::library_with(header).filter(|_| !self.lacks_uploaded_library) else {

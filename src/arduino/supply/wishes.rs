@@ -1,11 +1,12 @@
 //! What the board, the sketch's files and the options ask a build to use.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use mokxi_project::{Diagnostic, Place};
+use mokxi_project::{Diagnostic, Place, Source};
 
 use super::{Event, Store, libraries_txt, sketch_yaml};
-use crate::Error;
+use crate::{Error, files};
 
 pub const ARDUINO_INDEX: &str = "https://downloads.arduino.cc/packages/package_index.json";
 
@@ -27,6 +28,17 @@ pub struct Choices {
     pub platforms: Vec<String>,
     /// Each is `menu=option`, or several with commas between.
     pub board_options: Vec<String>,
+}
+
+/// What the project around a sketch adds to the sketch's own folder.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    /// Its `libraries.txt` and `libraries/` count after the sketch's own.
+    pub project_folder: Option<PathBuf>,
+    /// The list of libraries, if neither folder has one.
+    pub saved_list: Option<Arc<Source>>,
+    /// The sketch may be a stranger's, and has no business with the machine's other files.
+    pub is_confined: bool,
 }
 
 #[derive(Clone)]
@@ -56,12 +68,22 @@ pub struct Wishes {
     pub libraries: Vec<LibraryWish>,
     /// Libraries that the sketch names by their folder.
     pub library_folders: Vec<PathBuf>,
+    /// The project's folder, unless it is the sketch's.
+    pub outer_folder: Option<PathBuf>,
+    pub is_confined: bool,
     /// Libraries that were uploaded to Wokwi, which has no public way to get them.
     pub uploaded_libraries: Vec<LibraryWish>,
 }
 
 impl Wishes {
-    pub fn gather(folder: &Path, fqbn: &str, pins: &[Pin], choices: &Choices, store: &Store) -> Result<Wishes, Error> {
+    pub fn gather(
+        folder: &Path,
+        surroundings: &Surroundings,
+        fqbn: &str,
+        pins: &[Pin],
+        choices: &Choices,
+        store: &Store,
+    ) -> Result<Wishes, Error> {
         let pinned = pins.iter().map(|pin| PlatformWish {
             id: pin.id.into(),
             version: pin.version.into(),
@@ -69,10 +91,17 @@ impl Wishes {
             is_asked_for: false,
             place: None,
         });
-        let mut wishes = Wishes { fqbn: fqbn.into(), platforms: pinned.collect(), ..Wishes::default() };
+        let project_folder = surroundings.project_folder.as_deref().map(files::absolute).transpose()?;
+        let mut wishes = Wishes {
+            fqbn: fqbn.into(),
+            platforms: pinned.collect(),
+            outer_folder: project_folder.filter(|outer| outer != folder),
+            is_confined: surroundings.is_confined,
+            ..Wishes::default()
+        };
         let tell = |event: Event| store.tell(event);
         sketch_yaml::read(folder, choices.profile.as_deref(), &mut wishes, &tell).map_err(Error::Mistake)?;
-        libraries_txt::read(folder, &mut wishes)?;
+        libraries_txt::read(folder, surroundings.saved_list.as_ref(), &mut wishes).map_err(Error::Mistake)?;
         for choice in &choices.platforms {
             wishes.choose_platform(choice).map_err(Error::Mistake)?;
         }

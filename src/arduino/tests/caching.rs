@@ -101,6 +101,17 @@ fn a_file_that_the_assembler_reads_shows() {
 }
 
 #[test]
+fn a_file_shows_though_its_directive_is_made_of_several_strings() {
+    let workshop = Workshop::with_sketch("");
+    let blob = format!(r#"asm(".data\nblob: ." "incbin" " \"{}\"\n.text");"#, workshop.path("blob").display());
+    workshop.write("app/app.ino", format!("{blob}\nextern char blob[];\n#define MESSAGE blob\n{PRINT_MESSAGE}"));
+    for text in ["before", "after"] {
+        workshop.write("blob", text);
+        workshop.assert_flash_has(text);
+    }
+}
+
+#[test]
 fn a_sketch_that_holds_the_time_is_compiled_every_time() {
     for (opening, is_compiled) in [("#define MESSAGE __TIME__", true), ("#define MESSAGE 1\n// not __TIME__", false)] {
         let workshop = Workshop::printing(opening, &[]);

@@ -20,6 +20,9 @@ const HOST_VARIABLES: &[&str] = &[
     "SUNPRO_DEPENDENCIES",
 ];
 
+/// The action's inputs, of which one is a token.
+const INPUT_PREFIX: &[u8] = b"MOKXI_INPUT_";
+
 /// Windows allows a command 32,767 characters.
 const LONGEST_COMMAND: usize = 30_000;
 
@@ -71,7 +74,9 @@ impl Tools {
             input.write_all(&command.input)?;
             input.rewind()?;
             let mut process = process::Command::new(&command.program);
-            for variable in HOST_VARIABLES {
+            let names = std::env::vars_os().map(|(name, _)| name);
+            let inputs = names.filter(|name| name.as_encoded_bytes().starts_with(INPUT_PREFIX));
+            for variable in inputs.chain(HOST_VARIABLES.iter().map(Into::into)) {
                 process.env_remove(variable);
             }
             // Messages are parsed, so they must be in English.

@@ -148,6 +148,7 @@ impl Tools {
 
     pub(super) fn plan_job(&self, mut command: Command, output: String, role: &Role) -> Result<Job, Error> {
         let scan = self.scan(&command, &output, role)?;
+        self.check_confinement(&scan, role)?;
         self.check(&scan)?;
         command.input = self.roots.present_tabs(&scan.tabs_with_prototypes);
         // Like Arduino's tools, we let the core keep the date on which it was first compiled.

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::cache::Digest;
 
 /// Raise the number when an entry's layout, or the way that it is made, changes. Older entries then age out.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 
 /// Response files may name each other in a circle, which the compiler will report.
 const DEEPEST_RESPONSE_FILE: usize = 4;

@@ -2,6 +2,7 @@
 
 mod command;
 mod compile;
+mod confinement;
 mod hooks;
 mod inputs;
 mod keys;
@@ -36,6 +37,8 @@ pub struct Tools {
     /// `{build.path}`. No other build sees it, so nothing that a killed build left behind is ever read.
     scratch: TempDir,
     sketch_folder: PathBuf,
+    /// If the sketch is confined, where its headers may be besides the include path.
+    readable_folders: Option<Vec<PathBuf>>,
     /// The ELF file's name, without `.elf`.
     project_name: String,
     programs: Memo<Option<Digest>>,
@@ -63,6 +66,7 @@ impl Tools {
             roots,
             scratch,
             sketch_folder: sketch.folder.clone(),
+            readable_folders: None,
             project_name,
             programs: Memo::default(),
             compiler_stages: Digest::of_bytes(&[]),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -13,7 +13,7 @@ use super::inputs::{Inputs, Places};
 use super::roots::{Pins, Roots};
 use super::{Role, Tools, Unit};
 use crate::source::{Include, Marker, Move, lexer};
-use crate::{Error, diagnostics};
+use crate::{Error, diagnostics, files};
 
 /// `-dI` keeps each `#include` in the output, and `-v` lists the folders that are searched.
 const TRACING: &[&str] = &["-E", "-dI", "-Wp,-v"];
@@ -24,9 +24,6 @@ const STOPPED_CLOCK: &[&str] =
 
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| Regex::new("__(?:DATE|TIME|TIMESTAMP)__").unwrap());
 
-static READ_BY_ASSEMBLER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?-u)\.\s*(?i:incbin\b|include\s*\\?")"#).unwrap());
-
 /// The paths in it are portable.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Scan {
@@ -35,6 +32,9 @@ pub(super) struct Scan {
     pub inputs: Option<Inputs>,
     pub pins: Pins,
     pub reads_clock: bool,
+    pub assembler_reads_file: bool,
+    /// The files that were read, and are in none of the folders that are searched.
+    pub off_include_path: Vec<String>,
     /// The files that the code comes from, as the compiler names them.
     pub sources: BTreeSet<String>,
     #[serde(with = "serde_bytes")]
@@ -76,11 +76,17 @@ impl Tools {
         let stderr = String::from_utf8_lossy(&output.stderr).replace("\r\n", "\n");
         let (search_list, messages) = stderr.split_once("End of search list.\n").unwrap_or(("", &stderr));
         let mut trace = Trace::new(search_list, &command, &output.stdout);
-        let places = trace.places(&self.roots);
+        let assembler_reads_file = assembler_reads_file(&trace.code);
+        let places = trace.places(&self.roots).filter(|_| !assembler_reads_file);
         let scan = Scan {
             inputs: places.map(|places| self.observer.observe(places)),
             pins: self.roots.pins(&trace.code),
             reads_clock: CLOCK.is_match(&trace.code),
+            assembler_reads_file,
+            off_include_path: trace
+                .off_include_path()
+                .map(|path| self.roots.portable(&path.to_string_lossy()))
+                .collect(),
             sources: trace.sources.iter().map(|name| self.roots.portable(name)).collect(),
             tabs_with_prototypes: match role {
                 Role::Tabs(tabs) if output.status.success() => {
@@ -167,9 +173,19 @@ impl<'a> Trace<'a> {
         }
     }
 
+    fn off_include_path(&self) -> impl Iterator<Item = &PathBuf> {
+        // The compiler may shorten the name of a folder of its own.
+        let resolved = self.search_folders.iter().filter_map(|folder| files::absolute(folder).ok());
+        let folders: Vec<_> = resolved.chain(self.search_folders.iter().cloned()).collect();
+        self.read.iter().filter(move |file| {
+            let mut below = folders.iter().filter_map(|folder| file.strip_prefix(folder).ok());
+            !below.any(|rest| rest.components().all(|step| step != Component::ParentDir))
+        })
+    }
+
     /// `None` if some input cannot be told from the source.
     fn places(&mut self, roots: &Roots) -> Option<Places> {
-        if self.search_folders.is_empty() || self.sources.is_empty() || READ_BY_ASSEMBLER.is_match(&self.code) {
+        if self.search_folders.is_empty() || self.sources.is_empty() {
             return None;
         }
         let mut tested = headers_tested_for(&self.command.input)?;
@@ -190,6 +206,15 @@ impl<'a> Trace<'a> {
             folders: self.search_folders.iter().map(portable).collect::<Option<_>>()?,
         })
     }
+}
+
+fn assembler_reads_file(code: &[u8]) -> bool {
+    static DIRECTIVE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?-u)\.\s*(?i:incbin\b|include(?:\s|\\t)*\\?")"#).unwrap());
+    // Macros make a directive of several strings.
+    static BETWEEN_STRINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?-u)"\s*""#).unwrap());
+
+    DIRECTIVE.is_match(code) || DIRECTIVE.is_match(&BETWEEN_STRINGS.replace_all(code, b""))
 }
 
 /// Such as `<stdin>` and `<command-line>`, or the working folder, which ends in two slashes.

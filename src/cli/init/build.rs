@@ -60,6 +60,10 @@ impl Build {
             if !project.sketches.is_empty() {
                 return Ok(saved_from_editor(folder));
             }
+            if mokxi_runner::sketch_folders(folder).next().is_some() {
+                let description = "a project with its sketches in subfolders".into();
+                return Ok(Build { description, board: BOARDS[0].name.into(), ..saved_from_editor(folder) });
+            }
             return Err(Diagnostic::new(format!("there is no project in the folder {}", folder.display()))
                 .help("name a folder with a sketch, a platformio.ini, ESP-IDF's CMakeLists.txt or a wokwi.toml"));
         }
@@ -182,7 +186,7 @@ fn arduino(sketch: Sketch) -> Build {
 
 /// Mokxi's editor saves each board's sketch in a folder of its own.
 fn saved_from_editor(folder: &Path) -> Build {
-    let mut sketches = entries(folder).into_iter().filter_map(|folder| Sketch::find(&folder).ok()?);
+    let mut sketches = mokxi_runner::sketch_folders(folder).filter_map(|folder| Sketch::find(&folder).ok()?);
     let only_sketch = sketches.next().filter(|_| sketches.next().is_none());
     Build {
         tool: Tool::Mokxi,
