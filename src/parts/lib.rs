@@ -10,7 +10,9 @@ mod tests;
 mod values;
 
 mod breadboard;
+mod displays;
 mod led;
+mod lights;
 mod potentiometer;
 mod pushbutton;
 mod resistor;
@@ -29,7 +31,22 @@ pub static PARTS: &[&PartType] = &[
     &breadboard::HALF,
     &breadboard::JUNCTION,
     &breadboard::MINI,
+    &displays::ili9341::PART,
+    &displays::ili9341::TOUCH,
+    &displays::nokia_5110::PART,
+    &displays::sh1107::PART,
+    &displays::square_tft::IL9163,
+    &displays::square_tft::ST7789,
+    &displays::ssd1306::PART,
+    &displays::ssd1306::EIGHT_PINS,
+    &displays::ssd1306::ON_SPI,
+    &displays::tv::PART,
     &led::PART,
+    &lights::apa102::PART,
+    &lights::ws2812::SINGLE,
+    &lights::ws2812::MATRIX,
+    &lights::ws2812::RING,
+    &lights::ws2812::STRIP,
     &potentiometer::PART,
     &pushbutton::PART,
     &resistor::PART,

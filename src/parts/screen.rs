@@ -12,6 +12,8 @@ pub struct Screen {
     /// The rows of a display of characters or digits.
     pub text: Option<Vec<String>>,
     pub artwork: Option<Artwork>,
+    /// Where each LED is a square of pixels: its side.
+    pub block: Option<usize>,
 }
 
 /// Where a face is a drawing, two renderers agree only in the middle of each dot or segment.

@@ -48,7 +48,7 @@ impl Run<'_> {
                 self.delay(Time::ZERO)
             }
             Action::Click { ref press, hold, ref release } => {
-                self.simulation.set(press);
+                press.iter().for_each(|setting| self.simulation.set(setting));
                 self.delay(hold)?;
                 self.simulation.set(release);
                 self.delay(Time::ZERO)
@@ -63,6 +63,9 @@ impl Run<'_> {
                 if changes.contains(&count) { Ok(Some(found)) } else { Err(Stop::Unmet(found)) }
             }
             Action::ExpectLed { led, lit } => self.expect_led(led, lit),
+            Action::ExpectPixel(ref check) => {
+                check.mismatch(&self.simulation.screen(check.display)).map_or(Ok(None), |found| Err(Stop::Unmet(found)))
+            }
             Action::ExpectProbe { probe, ref range } => {
                 let reading = self.simulation.read(probe);
                 if range.contains(&reading) {

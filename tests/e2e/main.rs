@@ -16,6 +16,7 @@ mod mokxi_projects;
 mod npm;
 mod parts;
 mod pictures;
+mod pixels;
 mod projects;
 mod release;
 mod reports;

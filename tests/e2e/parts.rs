@@ -37,6 +37,10 @@ macro_rules! projects {
 }
 
 projects! {
+    addressable_leds,
     basics,
     microsd,
+    colour_displays,
+    monochrome_displays,
+    tv,
 }

@@ -60,7 +60,7 @@ fn a_mistake_in_a_step_names_its_line_and_the_way_out() {
 #[test]
 fn steps_that_cannot_be_done_are_refused() {
     let lab = Folder::lab();
-    let steps = "touch touch-press touch-move touch-release expect-chip-output";
+    let steps = "expect-chip-output";
     for step in steps.split(' ') {
         lab.steps(&[&format!("{step}: {{ part-id: led2 }}")]).exits(2).says(&format!("`{step}` is not supported yet"));
     }

@@ -20,7 +20,7 @@ pub fn button(reader: &mut StepReader, arguments: &Arguments, pressed: &str) -> 
 
 pub fn click(reader: &mut StepReader, arguments: &Arguments) -> Read {
     let hold = arguments.duration_or("hold", CLICK_HOLD)?;
-    let (press, release) = (reader.button(arguments.main, "1")?, reader.button(arguments.main, "0")?);
+    let (press, release) = (vec![reader.button(arguments.main, "1")?], reader.button(arguments.main, "0")?);
     Ok((Action::Click { press, hold, release }, format!("a click of {} to end", Span(hold))))
 }
 
@@ -138,7 +138,7 @@ fn range<T: Copy + PartialOrd + Display>(
 }
 
 /// Whether it was the part that could not be found.
-fn is_about_part(error: &LookupError) -> bool {
+pub fn is_about_part(error: &LookupError) -> bool {
     matches!(error, LookupError::Unknown(Unknown { what: "part", .. }))
 }
 

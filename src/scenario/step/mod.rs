@@ -5,8 +5,10 @@
 pub mod arguments;
 mod circuit;
 pub mod picture;
+mod pixel;
 mod serial;
 pub mod syntax;
+mod touch;
 
 use std::ops::RangeInclusive;
 
@@ -53,7 +55,7 @@ pub enum Action {
     Screenshot(Box<Screenshot>),
     Set(Vec<Setting>),
     Click {
-        press: Setting,
+        press: Vec<Setting>,
         hold: Time,
         release: Setting,
     },
@@ -71,6 +73,7 @@ pub enum Action {
         led: Probe,
         lit: bool,
     },
+    ExpectPixel(pixel::PixelCheck),
     ExpectProbe {
         probe: Probe,
         range: RangeInclusive<f64>,
@@ -97,6 +100,7 @@ impl Action {
             | Action::WriteSerial { .. }
             | Action::Screenshot(_)
             | Action::Set(_)
+            | Action::ExpectPixel(_)
             | Action::ExpectProbe { .. } => false,
         }
     }
@@ -105,7 +109,7 @@ impl Action {
 /// An action and its goal.
 type Read = Result<(Action, String), Diagnostic>;
 
-const UNSUPPORTED_STEPS: &[&str] = &["touch", "touch-press", "touch-move", "touch-release", "expect-chip-output"];
+const UNSUPPORTED_STEPS: &[&str] = &["expect-chip-output"];
 
 /// Reads the steps of one test, in order, and gathers what they look for in serial output.
 pub struct StepReader<'a> {

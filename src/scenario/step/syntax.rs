@@ -1,7 +1,7 @@
 //! Every step and its keys. Steps are read by this table, and the schema is made from it.
 
 use super::arguments::Arguments;
-use super::{Read, StepReader, circuit, delay, picture, serial};
+use super::{Read, StepReader, circuit, delay, picture, pixel, serial, touch};
 
 pub struct StepType {
     pub name: &'static str,
@@ -63,6 +63,15 @@ const HOLD: Key = key(&["hold"], Shape::Duration, "How long to hold it down");
 const VALUE: Key = key(&["value"], Shape::Text, "The control's new value");
 const DURING: Key = key(&["during"], Shape::Duration, "How long to count");
 const CODE: Key = key(&["code"], Shape::Text, "One of the part's raw codes");
+const TOUCH: &[Key] =
+    &[PART, key(&["x"], Shape::Text, "Across the touch panel"), key(&["y"], Shape::Text, "Along the touch panel")];
+const TAP: &[Key] = &[
+    key(&["duration"], Shape::Duration, "How long the finger stays"),
+    key(&["wait"], Shape::Text, "Whether to run until it lifts"),
+];
+const COLOR: Key = key(&["color"], Shape::Text, "Six hexadecimal digits, as in '#ff8000'");
+const PIXEL: &[Key] =
+    &[key(&["x"], Shape::Count, "From 0 on the left"), key(&["y"], Shape::Count, "From 0 at the top")];
 const COUNTS: &[Key] = &[
     PART,
     key(&["count"], Shape::Count, "Exactly this many changes"),
@@ -115,6 +124,14 @@ pub const STEPS: &[StepType] = &[
         Form::Controls, [&[PART], &[]], circuit::set),
     step("set-control", "Set one control",
         Form::Keys, [&[PART, CONTROL, VALUE], &[]], circuit::set_control),
+    step("touch", "Touch a screen for 50 ms",
+        Form::Keys, [TOUCH, TAP], touch::tap),
+    step("touch-press", "Put a finger on a screen",
+        Form::Keys, [TOUCH, &[]], touch::press),
+    step("touch-move", "Move the finger",
+        Form::Keys, [TOUCH, &[]], touch::drag),
+    step("touch-release", "Lift the finger",
+        SHORT, [&[PART], &[]], touch::release),
     step("expect-pin", "Check a pin's level now",
         SHORT_PIN, [&[PIN], &[PART, LEVEL]], |reader, arguments| circuit::pin_level(reader, arguments, false)),
     step("wait-pin", "Run until a pin has this level",
@@ -125,6 +142,8 @@ pub const STEPS: &[StepType] = &[
         SHORT, [&[PART], &[]], |reader, arguments| circuit::expect_led(reader, arguments, true)),
     step("expect-led-off", "Check that an LED is dark",
         SHORT, [&[PART], &[]], |reader, arguments| circuit::expect_led(reader, arguments, false)),
+    step("expect-pixel", "Check the colour of a display's pixel, or of an addressable LED, now",
+        Form::Keys, [&[PART, COLOR], PIXEL], pixel::expect),
     step("expect-probe", "Check one of a part's probes now",
         Form::Keys, [&[PART], READINGS], circuit::expect_probe),
     step("poke", "Send a part a raw code",

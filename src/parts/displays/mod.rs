@@ -1,0 +1,12 @@
+//! Displays.
+
+mod ft6206;
+mod graphic;
+pub mod ili9341;
+pub mod nokia_5110;
+mod oled;
+pub mod sh1107;
+pub mod square_tft;
+pub mod ssd1306;
+mod tft;
+pub mod tv;

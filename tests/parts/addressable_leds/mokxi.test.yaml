@@ -1,0 +1,21 @@
+steps:
+  - wait-pin: uno:2=high
+  - name: Nothing shows before the reset
+    expect-probe: { part: pixel, value: 0 }
+  - delay: 50us
+  - expect-pixel: { part: pixel, color: '#008001' }
+  - expect-pixel: { part: strip, x: 2, color: '#038001' }
+  - expect-pixel: { part: ring, x: 5, color: '#098001' }
+  - expect-pixel: { part: snake, x: 0, y: 1, color: '#0d8001' }
+  - expect-pixel: { part: canvas, x: 0, y: 1, color: '#108001' }
+  - expect-probe: { part: canvas, value: 4 }
+  - expect-led: pixel
+  - expect-pixel: { part: near, x: 0, color: '#030201' }
+  - expect-pixel: { part: near, x: 2, color: '#080100' }
+  - expect-pixel: { part: far, x: 0, color: '#000080' }
+  - expect-probe: { part: far, value: 1 }
+  - write-serial: n
+  - wait-serial: short frames
+  - expect-led-off: pixel
+  - expect-pixel: { part: strip, x: 0, color: '#ff0000' }
+  - expect-pixel: { part: strip, x: 1, color: '#028001' }

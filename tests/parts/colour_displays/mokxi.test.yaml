@@ -1,0 +1,51 @@
+steps:
+  - wait-serial: asleep
+  - expect-probe: { part: tft, value: 0 }
+  - write-serial: n
+  - wait-serial: power 9C;
+  - wait-serial: id 0 0 93 41;
+  - wait-serial: memory 0 F8 0 0 0 FC 0;
+  - wait-serial: portrait
+  - expect-probe: { part: tft, value: 4 }
+  - expect-pixel: { part: tft, x: 10, y: 20, color: '#f80000' }
+  - expect-pixel: { part: tft, x: 11, y: 20, color: '#00fc00' }
+  - expect-pixel: { part: tft, x: 10, y: 21, color: '#0000f8' }
+  - expect-pixel: { part: tft, x: 11, y: 21, color: '#f8fcf8' }
+  - write-serial: n
+  - wait-serial: scrolled
+  - expect-pixel: { part: tft, x: 10, y: 15, color: '#f80000' }
+  - write-serial: n
+  - wait-serial: landscape
+  - expect-pixel: { part: tft, x: 20, y: 229, color: '#f80000' }
+  - expect-pixel: { part: tft, x: 319, y: 0, color: '#105498' }
+  - name: The pixel beyond the edge is dropped
+    expect-probe: { part: tft, value: 5 }
+  - write-serial: n
+  - wait-serial: mirrored
+  - name: Red is now blue, and inverted
+    expect-pixel: { part: tft, x: 10, y: 20, color: '#ffff07' }
+  - write-serial: n
+  - wait-serial: others
+  - expect-pixel: { part: st, x: 239, y: 239, color: '#ff0000' }
+  - expect-pixel: { part: st, x: 238, y: 238, color: '#ffffff' }
+  - expect-pixel: { part: il, x: 126, y: 127, color: '#0000ff' }
+  - expect-pixel: { part: touch, x: 1, y: 0, color: '#00fc00' }
+  - write-serial: n
+  - wait-serial: chip 6
+  - expect-probe: { part: st, probe: 'on', value: 0 }
+  - expect-probe: { part: il, probe: 'on', value: 1 }
+
+  - touch: { part-id: touch, x: 50, y: 300 }
+  - wait-serial: { text: 'at 50,300', timeout: 5ms }
+  - delay: 44ms
+  - expect-no-serial: up
+  - wait-serial: { text: up, timeout: 8ms }
+  - touch-press: { part-id: touch, x: 1, y: 2 }
+  - wait-serial: at 1,2
+  - touch-move: { part-id: touch, x: 239, y: 319 }
+  - wait-serial: at 239,319
+  - touch-release: { part-id: touch }
+  - wait-serial: { text: up, timeout: 5ms }
+  - touch: { part: touch, x: 7, y: 8, duration: 10ms, wait: true }
+  - expect-serial: at 7,8
+  - wait-serial: { text: up, timeout: 5ms }

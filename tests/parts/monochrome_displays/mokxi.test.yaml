@@ -1,0 +1,31 @@
+steps:
+  - wait-serial: drawn
+  - expect-probe: { part: oled, value: 3 }
+  - expect-probe: { part: oled, probe: contrast, value: 0xae }
+  - expect-pixel: { part: oled, x: 10, y: 8, color: ffffff }
+  - expect-pixel: { part: oled, x: 11, y: 9, color: ffffff }
+  - expect-pixel: { part: oled, x: 10, y: 23, color: ffffff }
+  - expect-pixel: { part: eight, x: 127, y: 63, color: ffffff }
+  - expect-pixel: { part: eight, x: 127, y: 55, color: ffffff }
+  - expect-pixel: { part: sh, x: 0, y: 127, color: ffffff }
+  - expect-pixel: { part: sh, x: 1, y: 0, color: ffffff }
+  - expect-pixel: { part: spi, x: 127, y: 63, color: ffffff }
+  - name: Page addressing wraps within the page
+    expect-pixel: { part: spi, x: 0, y: 56, color: ffffff }
+  - expect-probe: { part: nokia, value: 2 }
+  - expect-probe: { part: nokia, probe: contrast, value: 60 }
+  - expect-pixel: { part: nokia, x: 83, y: 47, color: '#000000' }
+  - expect-pixel: { part: nokia, x: 0, y: 0, color: '#000000' }
+  - write-serial: n
+  - wait-serial: moved
+  - name: Page 1 has scrolled three steps to the right
+    expect-pixel: { part: oled, x: 13, y: 4, color: ffffff }
+  - expect-pixel: { part: oled, x: 10, y: 19, color: ffffff }
+  - expect-probe: { part: eight, value: 8190 }
+  - expect-pixel: { part: sh, x: 0, y: 126, color: ffffff }
+  - expect-probe: { part: nokia, value: 4030 }
+  - write-serial: n
+  - wait-serial: 'off'
+  - expect-probe: { part: oled, value: 0 }
+  - expect-probe: { part: spi, probe: 'on', value: 0 }
+  - expect-probe: { part: nokia, value: 0 }
