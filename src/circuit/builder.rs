@@ -17,6 +17,7 @@ pub struct Builder {
     listeners: Vec<(PinId, Listener)>,
     devices: Vec<Box<dyn Device>>,
     diodes: Vec<Diode>,
+    media: Vec<(&'static str, PinId)>,
     chips: u8,
     i2c: Vec<I2cAdapter>,
     spi: Vec<SpiAdapter>,
@@ -38,7 +39,8 @@ impl Builder {
     /// `supply_volts` is the voltage of a high output. Half of it divides low from high.
     pub fn new(supply_volts: f32) -> Builder {
         let (drives, rails, wires, links, listeners, devices, diodes, chips, i2c, spi) = Default::default();
-        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes, chips, i2c, spi }
+        let media = Vec::new();
+        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes, media, chips, i2c, spi }
     }
 
     pub fn supply_volts(&self) -> f32 {
@@ -48,6 +50,16 @@ impl Builder {
     pub fn pin(&mut self) -> PinId {
         self.drives.push(Drive::Floating);
         PinId(self.drives.len() as u32 - 1)
+    }
+
+    /// A new pin on the net that all who ask for `name` share. It stands for light or radio.
+    pub fn medium(&mut self, name: &'static str) -> PinId {
+        let pin = self.pin();
+        match self.media.iter().find(|(known, _)| *known == name) {
+            Some(&(_, first)) => self.wire(first, pin),
+            None => self.media.push((name, pin)),
+        }
+        pin
     }
 
     /// Sets what `pin` drives at power-on.

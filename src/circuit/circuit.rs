@@ -8,7 +8,7 @@ use crate::bus::{I2cAdapter, SpiAdapter};
 use crate::device::{Agenda, Output};
 use crate::nets::{Listener, Nets};
 use crate::post::Post;
-use crate::{ChipInput, Context, Device, DeviceId, Drive, Level, PinId, Signal, Time};
+use crate::{ChipInput, Context, Device, DeviceId, Drive, Level, Phase, PinId, Signal, Time};
 
 /// More outputs than this at one instant, beyond a few for each device, mean that the circuit will never settle.
 const MAX_OUTPUTS_AT_ONCE: usize = 10_000;
@@ -74,6 +74,7 @@ impl Circuit {
             watched_changed,
             oscillation,
         };
+        circuit.agenda.is_powering_on = true;
         for device in 0..circuit.devices.len() {
             circuit.call(DeviceId(device as u32), |device, context| device.nets_changed(context));
         }
@@ -85,6 +86,7 @@ impl Circuit {
             }
         }
         circuit.settle();
+        circuit.agenda.is_powering_on = false;
         circuit
     }
 
@@ -199,6 +201,11 @@ impl Circuit {
         if let Some(watch) = self.watch.take() {
             self.nets.nets[watch.net].listeners.retain(|&listener| listener != Listener::Watch);
         }
+        for listener in pin.map_or(Vec::new(), |pin| self.nets.nets[self.net_of(pin)].listeners.clone()) {
+            if let Listener::Device(device) = listener {
+                self.call(device, |device, context| device.pin_watched(context));
+            }
+        }
         self.watched_changed = false;
         self.watch = pin.map(|pin| {
             let (net, level) = (self.nets.net_of(pin), self.signal(pin).level);
@@ -294,8 +301,12 @@ impl Circuit {
     #[inline(never)]
     fn apply_outputs(&mut self) {
         let mut allowed = MAX_OUTPUTS_AT_ONCE + 16 * self.devices.len();
-        while let Some(output) = self.agenda.outputs.pop_front() {
+        while let Some(output) = self.agenda.outputs.pop_front().or_else(|| self.output_of_next_phase()) {
             let island = match output {
+                Output::Wake(device, phase) => {
+                    self.agenda.phases[phase as usize].push_back(device);
+                    continue;
+                }
                 Output::Drive(pin, drive) => self.nets.set_drive(pin, drive),
                 Output::Switch(switch, closed) => self.nets.set_switch(switch, closed),
                 Output::Resistance(resistor, ohms) => self.nets.set_resistance(resistor, ohms),
@@ -305,8 +316,28 @@ impl Circuit {
             if allowed == 0 {
                 self.oscillation = Some(Oscillation { pin: PinId(self.nets.islands[island].pins[0] as u32) });
                 self.agenda.outputs.clear();
+                self.agenda.phases = Default::default();
             }
         }
+    }
+
+    fn output_of_next_phase(&mut self) -> Option<Output> {
+        while self.agenda.outputs.is_empty()
+            && let Some(device) = self.agenda.phases[Phase::Combinational as usize].pop_front()
+        {
+            self.wake_unsettled(device);
+        }
+        if self.agenda.outputs.is_empty() {
+            while let Some(device) = self.agenda.phases[Phase::Clocked as usize].pop_front() {
+                self.wake_unsettled(device);
+            }
+        }
+        self.agenda.outputs.pop_front()
+    }
+
+    fn wake_unsettled(&mut self, device: DeviceId) {
+        let mut context = Context { now: self.now, device, nets: &self.nets, agenda: &mut self.agenda };
+        self.devices[device.0 as usize].wake(&mut context);
     }
 }
 

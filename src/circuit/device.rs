@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use crate::nets::Nets;
+use crate::nets::{Listener, Nets};
 use crate::{Drive, Level, PinId, ResistorId, Signal, SwitchId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +17,9 @@ pub trait Device: Any + CloneDevice + Send + Sync {
 
     /// A time that it asked for has come.
     fn wake(&mut self, _circuit: &mut Context) {}
+
+    /// A net that it listens to has begun to be [watched](crate::Circuit::watch).
+    fn pin_watched(&mut self, _circuit: &mut Context) {}
 
     /// `control` is the first name of one that its part declares, and `value` is within its range.
     fn set(&mut self, _control: &str, _value: f64, _circuit: &mut Context) {}
@@ -43,8 +46,18 @@ impl Clone for Box<dyn Device> {
     }
 }
 
+/// A later part of the present instant, for [`Context::wake_in`].
+#[derive(Clone, Copy)]
+pub enum Phase {
+    /// Devices wake one by one, and each sees the outputs of those before it, so a latch made of gates settles.
+    Combinational,
+    /// Once that has settled, devices wake together, and none sees another's outputs.
+    Clocked,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Output {
+    Wake(DeviceId, Phase),
     Drive(PinId, Drive),
     Switch(SwitchId, bool),
     Resistance(ResistorId, f32),
@@ -54,6 +67,9 @@ pub(crate) enum Output {
 #[derive(Clone, Default)]
 pub(crate) struct Agenda {
     pub outputs: VecDeque<Output>,
+    /// Who waits for each [`Phase`].
+    pub phases: [VecDeque<DeviceId>; 2],
+    pub is_powering_on: bool,
     pub wakes: BinaryHeap<Reverse<(Time, DeviceId)>>,
     /// Each with the chip whose console sent it, unless it came over a wire.
     pub printed: VecDeque<(Option<usize>, u8)>,
@@ -99,6 +115,23 @@ impl Context<'_> {
     /// Asks for a call of [`Device::wake`] after `delay`, which is not zero. It cannot be taken back.
     pub fn wake_after(&mut self, delay: Time) {
         self.agenda.wakes.push(Reverse((self.now + delay.max(Time(1)), self.device)));
+    }
+
+    /// Asks for a call of [`Device::wake`] later in this instant.
+    pub fn wake_in(&mut self, phase: Phase) {
+        self.agenda.outputs.push_back(Output::Wake(self.device, phase));
+    }
+
+    /// Whether nets are still taking their first levels.
+    pub fn is_powering_on(&self) -> bool {
+        self.agenda.is_powering_on
+    }
+
+    /// Whether a change of `pin` might reach anything but this device.
+    pub fn is_heard_by_others(&self, pin: PinId) -> bool {
+        let net = &self.nets.nets[self.nets.net_of(pin)];
+        self.nets.islands[net.island].nets.len() > 1
+            || net.listeners.iter().any(|&listener| listener != Listener::Device(self.device))
     }
 
     /// Shows a byte in the serial monitor.

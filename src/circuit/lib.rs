@@ -14,7 +14,7 @@ mod time;
 pub use builder::Builder;
 pub use bus::{I2c, I2cBus, Spi, SpiBus, SpiPins};
 pub use circuit::{Circuit, Oscillation};
-pub use device::{Context, Device, DeviceId};
+pub use device::{Context, Device, DeviceId, Phase};
 pub use diodes::DiodeString;
 pub use nets::{PinId, ResistorId, SwitchId};
 pub use post::ChipInput;

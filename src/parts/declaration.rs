@@ -14,6 +14,9 @@ pub type Names = &'static [&'static str];
 pub const BRIGHTNESS: &str = "brightness";
 /// The control that a `poke` step sets to its code.
 pub const POKE: &str = "poke";
+/// The controls that `press` and `release` set to the index of one of a part's [keys](PartType::keys).
+pub const KEY_DOWN: &str = "key down";
+pub const KEY_UP: &str = "key up";
 
 pub struct PartType {
     pub title: &'static str,
@@ -31,6 +34,8 @@ pub struct PartType {
     /// `expect-probe` reads the first unless it names another.
     pub probes: &'static [Probe],
     pub pokes: &'static [Poke],
+    /// For a part with several buttons: their labels. An empty one is a gap.
+    pub keys: Option<fn(&Circuit, DeviceId) -> Vec<String>>,
     /// For a display: what its device shows now.
     pub screen: Option<fn(&Circuit, DeviceId) -> Screen>,
     /// Its picture, with its present state.
@@ -52,6 +57,7 @@ impl PartType {
         controls: &[],
         probes: &[],
         pokes: &[],
+        keys: None,
         screen: None,
         draw: |canvas| canvas.plain_module(),
         build: |_| Ok(None),

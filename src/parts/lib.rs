@@ -11,8 +11,11 @@ mod values;
 
 mod breadboard;
 mod displays;
+mod inputs;
 mod led;
 mod lights;
+mod logic;
+mod outputs;
 mod potentiometer;
 mod pushbutton;
 mod resistor;
@@ -21,6 +24,7 @@ pub mod storage;
 
 pub use attributes::{Attribute, Attributes};
 pub use declaration::{Assembly, BRIGHTNESS, Control, Names, POKE, PartType, Pin, Placement, Poke, Probe, Role};
+pub use declaration::{KEY_DOWN, KEY_UP};
 pub use led::LIT_BRIGHTNESS;
 pub use screen::{Artwork, Rgba, Screen};
 pub use values::{Values, either};
@@ -37,16 +41,63 @@ pub static PARTS: &[&PartType] = &[
     &displays::sh1107::PART,
     &displays::square_tft::IL9163,
     &displays::square_tft::ST7789,
-    &displays::ssd1306::PART,
     &displays::ssd1306::EIGHT_PINS,
     &displays::ssd1306::ON_SPI,
+    &displays::ssd1306::PART,
     &displays::tv::PART,
+    &inputs::dip_switch::PART,
+    &inputs::encoder::PART,
+    &inputs::infrared::RECEIVER,
+    &inputs::infrared::REMOTE,
+    &inputs::joystick::PART,
+    &inputs::keypad::PART,
+    &inputs::rotary_dialer::PART,
+    &inputs::switch::ARCADE_BUTTON,
+    &inputs::switch::MICROSWITCH,
+    &inputs::switch::ROCKER,
+    &inputs::switch::SLIDE,
     &led::PART,
     &lights::apa102::PART,
-    &lights::ws2812::SINGLE,
     &lights::ws2812::MATRIX,
     &lights::ws2812::RING,
+    &lights::ws2812::SINGLE,
     &lights::ws2812::STRIP,
+    &logic::analog_multiplexer::PART,
+    &logic::clock::PART,
+    &logic::flip_flop::D,
+    &logic::flip_flop::SR,
+    &logic::gate::AND,
+    &logic::gate::BUFFER,
+    &logic::gate::MULTIPLEXER,
+    &logic::gate::NAND,
+    &logic::gate::NOR,
+    &logic::gate::NOT,
+    &logic::gate::OR,
+    &logic::gate::XNOR,
+    &logic::gate::XOR,
+    &logic::logo::PART,
+    &logic::shift_register::HC165,
+    &logic::shift_register::HC595,
+    &logic::supply::BATTERY,
+    &logic::supply::BENCH_SUPPLY,
+    &logic::supply::GND,
+    &logic::supply::VCC,
+    &outputs::a4988::PART,
+    &outputs::buzzer::ACTIVE,
+    &outputs::buzzer::PIEZO,
+    &outputs::dc_motor::PART,
+    &outputs::h_bridge::L293D,
+    &outputs::h_bridge::L298N,
+    &outputs::relay::BANK,
+    &outputs::relay::KS2E,
+    &outputs::relay::MODULE,
+    &outputs::relay::TIMED_MODULE,
+    &outputs::servo::PART,
+    &outputs::solenoid::PART,
+    &outputs::stepper::BIAXIAL,
+    &outputs::stepper::MOTOR,
+    &outputs::transistor::BIPOLAR,
+    &outputs::transistor::MOSFET,
     &potentiometer::PART,
     &pushbutton::PART,
     &resistor::PART,

@@ -93,7 +93,7 @@ impl PinName {
     }
 }
 
-/// The single values under `key`.
+/// The single values under `key`, and a keypad's list of labels, which becomes JSON text.
 pub(crate) fn read_attrs(
     part: &Node,
     key: &str,
@@ -104,6 +104,10 @@ pub(crate) fn read_attrs(
         match value.as_text() {
             Some(text) => _ = attrs.insert(name.text()?.to_owned(), text.to_owned()),
             None if value.is_blank() => {}
+            None if name.is_one_of(&["keys"]) && value.as_list().is_some() => {
+                let labels = value.list()?.iter().map(|label| label.as_text().unwrap_or_default().replace('"', "'"));
+                attrs.insert("keys".into(), format!(r#"["{}"]"#, labels.collect::<Vec<_>>().join(r#"",""#)));
+            }
             None => ignored.push(value.mistake(format!("`{}` is not a single value, and is ignored", name.text()?))),
         }
     }

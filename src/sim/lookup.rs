@@ -1,7 +1,7 @@
 //! Turns the names in a scenario into handles, before anything runs.
 
 use mokxi_circuit::{Circuit, DeviceId, PinId};
-use mokxi_parts::{BRIGHTNESS, POKE, PartType, Poke, Screen, Values};
+use mokxi_parts::{BRIGHTNESS, KEY_DOWN, KEY_UP, POKE, PartType, Poke, Screen, Values};
 
 use crate::Bench;
 use crate::bench::{Kind, Placed};
@@ -114,6 +114,20 @@ impl Bench {
             control.ok_or_else(|| unknown("control", name, part_type.all_controls().map(|it| it.names[0])))?;
         let refusal = || LookupError::Invalid(format!("`{name}` of `{part}` takes {}, not `{value}`", control.values));
         Ok(Setting { device, control: control.names[0], value: control.values.parse(value).ok_or_else(refusal)? })
+    }
+
+    /// Holds down the key with this label, or lets it go. Letter case counts only where two labels differ in it.
+    pub fn key(&self, part: &str, label: &str, is_down: bool) -> Result<Setting, LookupError> {
+        let (part_type, device) = self.device(part, |it| it.keys.is_some(), "has no keys")?;
+        let labels = part_type.keys.expect("that has been checked")(&self.circuit, device);
+        let find = |fold: fn(&str) -> String| labels.iter().position(|it| !it.is_empty() && fold(it) == fold(label));
+        let index = find(|it| it.trim().to_owned()).or_else(|| find(|it| it.trim().to_lowercase()));
+        let index = index.ok_or_else(|| unknown("key", label, labels.iter().filter(|it| !it.is_empty())))?;
+        Ok(Setting { device, control: if is_down { KEY_DOWN } else { KEY_UP }, value: index as f64 })
+    }
+
+    pub fn has_keys(&self, part: &str) -> bool {
+        self.device(part, |it| it.keys.is_some(), "").is_ok()
     }
 
     pub fn poke(&self, part: &str, code: &str) -> Result<Setting, LookupError> {

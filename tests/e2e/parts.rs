@@ -43,4 +43,7 @@ projects! {
     colour_displays,
     monochrome_displays,
     tv,
+    inputs,
+    logic,
+    outputs,
 }

@@ -7,20 +7,19 @@ use mokxi_project::{Diagnostic, Node};
 use mokxi_sim::{LookupError, PinId, Setting, Time, Unknown, Values};
 
 use super::arguments::{Arguments, duration, is_high, number};
-use super::syntax::{CONTROL, LEVEL, PART};
+use super::syntax::{CONTROL, KEY, LEVEL, PART};
 use super::{Action, Read, StepReader, at};
 use crate::Span;
 
 const CLICK_HOLD: Time = Time::from_millis(100);
 
-pub fn button(reader: &mut StepReader, arguments: &Arguments, pressed: &str) -> Read {
-    let part = arguments.main;
-    Ok((Action::Set(vec![reader.button(part, pressed)?]), "the button to move".into()))
+pub fn button(reader: &mut StepReader, arguments: &Arguments, is_down: bool) -> Read {
+    Ok((Action::Set(vec![reader.button(arguments, is_down)?]), "the button to move".into()))
 }
 
 pub fn click(reader: &mut StepReader, arguments: &Arguments) -> Read {
     let hold = arguments.duration_or("hold", CLICK_HOLD)?;
-    let (press, release) = (vec![reader.button(arguments.main, "1")?], reader.button(arguments.main, "0")?);
+    let (press, release) = (vec![reader.button(arguments, true)?], reader.button(arguments, false)?);
     Ok((Action::Click { press, hold, release }, format!("a click of {} to end", Span(hold))))
 }
 
@@ -143,9 +142,17 @@ pub fn is_about_part(error: &LookupError) -> bool {
 }
 
 impl StepReader<'_> {
-    fn button(&self, part: &Node, pressed: &str) -> Result<Setting, Diagnostic> {
-        let id = part.text()?;
-        self.bench.control(id, "pressed", pressed).map_err(|error| match error {
+    fn button(&self, arguments: &Arguments, is_down: bool) -> Result<Setting, Diagnostic> {
+        let (part, id) = (arguments.main, arguments.main.text()?);
+        if let Some(key) = arguments.get(KEY.names)? {
+            let setting = self.bench.key(id, key.text()?, is_down);
+            return setting.map_err(|error| at(if is_about_part(&error) { part } else { key })(error));
+        }
+        if self.bench.has_keys(id) {
+            let help = format!("name one, as in `{{ part: {id}, key: \"1\" }}`");
+            return Err(part.mistake(format!("`{id}` has several keys")).help(help));
+        }
+        self.bench.control(id, "pressed", &is_down.to_string()).map_err(|error| match error {
             LookupError::Unknown(_) if !is_about_part(&error) => part.mistake(format!("`{id}` is not a button")),
             _ => at(part)(error),
         })

@@ -55,6 +55,7 @@ pub const PART: Key = key(&["part", "part-id"], Shape::Text, "A part's id in the
 pub const PIN: Key = key(&["pin", "name"], Shape::Text, "A pin, as uno:13, or 13 for the board's");
 pub const LEVEL: Key = key(&["level", "value", "expected"], Shape::Level, "High or low");
 pub const CONTROL: Key = key(&["control", "name"], Shape::Control, "One of the part's controls");
+pub const KEY: Key = key(&["key"], Shape::Text, "The label of a key, if the part has several");
 const TEXT: Key = key(&["text"], Shape::Text, "Text, or a /regular expression/ unless the file says version: 1");
 const BYTES: Key = key(&["text", "bytes"], Shape::TextOrBytes, "Text, or a list of bytes");
 const BOARD: Key = key(&["board"], Shape::Text, "Whose serial port");
@@ -115,11 +116,11 @@ pub const STEPS: &[StepType] = &[
     step("take-screenshot", "The same as screenshot",
         SHORT, [&[], picture::KEYS], picture::read),
     step("press", "Hold a button down",
-        SHORT, [&[PART], &[]], |reader, arguments| circuit::button(reader, arguments, "1")),
+        SHORT, [&[PART], &[KEY]], |reader, arguments| circuit::button(reader, arguments, true)),
     step("release", "Let a button go",
-        SHORT, [&[PART], &[]], |reader, arguments| circuit::button(reader, arguments, "0")),
+        SHORT, [&[PART], &[KEY]], |reader, arguments| circuit::button(reader, arguments, false)),
     step("click", "Press a button, hold it for 100 ms, and release it",
-        SHORT, [&[PART], &[HOLD]], circuit::click),
+        SHORT, [&[PART], &[KEY, HOLD]], circuit::click),
     step("set", "Set one or more of a part's controls",
         Form::Controls, [&[PART], &[]], circuit::set),
     step("set-control", "Set one control",

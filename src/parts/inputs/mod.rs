@@ -1,0 +1,11 @@
+//! Parts that people work by hand.
+
+pub mod contact;
+pub mod dip_switch;
+pub mod encoder;
+pub mod infrared;
+pub mod joystick;
+pub mod keypad;
+mod player;
+pub mod rotary_dialer;
+pub mod switch;

@@ -1,0 +1,76 @@
+steps:
+  - wait-serial: ready
+  - press: { part: keypad, key: "6" }
+  - wait-serial: keys 64.
+  - press: { part: keypad, key: enter }
+  - wait-serial: keys 32832.
+  - release: { part: keypad, key: 6 }
+  - expect-probe: { part: keypad, value: 0x8000 }
+  - set: { part: keypad, keys: 0 }
+  - wait-serial: keys 0.
+  - click: { part: keypad, key: "#", hold: 10ms }
+  - wait-serial: keys 16384.
+  # Three corners of a rectangle look like all four.
+  - set: { part: keypad, value: 0x13 }
+  - wait-serial: keys 51.
+
+  - expect-pin: uno:12=high
+  - set: { part: slide, value: 0 }
+  - delay: 2ms
+  - expect-pin: uno:12=low
+  - set: { part: slide, value: 1 }
+  - expect-toggles: { pin: uno:12, during: 2ms, min: 20, max: 30 }
+  - expect-pin: uno:12=high
+  - set: { part: dip, value: 0x80 }
+  - expect-pin: dip:1b=low
+  - expect-pin: dip:8b=high
+  - press: { part: dip, key: 1 }
+  - expect-pin: dip:1b=high
+  - expect-probe: { part: dip, value: 0x81 }
+  - expect-pin: micro:NC=high
+  - expect-pin: arcade:2=low
+  - expect-pin: rocker:2=low
+  - press: micro
+  - press: arcade
+  - set: { part: rocker, value: 1 }
+  - delay: 2ms
+  - expect-pin: micro:NC=low
+  - expect-pin: micro:NO=high
+  - expect-pin: arcade:2=high
+  - expect-pin: rocker:2=high
+
+  - set: { part: stick, x: 0.5, y: -1 }
+  - wait-serial: x 768.
+  - wait-serial: y 0.
+  - click: { part: stick, hold: 10ms }
+  - wait-serial: button 1.
+  - delay: 10ms
+  - expect-serial: button 0.
+  - press: knob
+  - expect-pin: uno:A2=low
+  - set: { part: knob, turn: 3 }
+  - set: { part: knob, turn: -5 }
+  - wait-serial: detents 3.
+  - wait-serial: detents -2.
+  - delay: 10ms
+  - expect-probe: { part: knob, value: -2 }
+
+  - click: { part: remote, key: power }
+  - wait-serial: frame 5da2ff00.
+  - delay: 50ms
+  - expect-no-serial: repeat
+  - press: { part: remote, key: 9 }
+  - wait-serial: frame ad52ff00.
+  - wait-serial: { text: repeat, timeout: 60ms }
+  - release: { part: remote, key: 9 }
+  - poke: { part: remote, code: 0x123456 }
+  - wait-serial: frame a9561234.
+  - poke: { part: receiver, code: 0x0408 }
+  - set: { part: receiver, command: 1 }
+  - wait-serial: frame f708fb04.
+  - wait-serial: frame fe01ff00.
+
+  - set: { part: dialer, dial: 2 }
+  - set: { part: dialer, dial: 0 }
+  - wait-serial: pulses 2.
+  - wait-serial: pulses 10.

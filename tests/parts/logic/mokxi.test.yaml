@@ -1,0 +1,93 @@
+steps:
+  - write-serial: "o0xc5\n"
+  - wait-serial: done
+  - write-serial: "o0x81\n"
+  - wait-serial: done
+  - expect-probe: { part: near, probe: shifted, value: 0x81 }
+  - expect-probe: { part: near, value: 0 }
+  - write-serial: "p10\n"
+  - wait-serial: done
+  - expect-probe: { part: far, value: 0xc5 }
+  - expect-pin: near:Q0=high
+  - expect-pin: near:Q1=low
+  - expect-pin: near:Q7=high
+  - write-serial: "i\n"
+  - wait-serial: done c5.
+  # Hardware SPI reads the 74HC165 while it writes the two 74HC595s.
+  - write-serial: "t0x3ca7\n"
+  - wait-serial: done c5.
+  - expect-probe: { part: far, value: 0x3c }
+  - expect-probe: { part: near, value: 0xa7 }
+  - write-serial: "p8\n"
+  - wait-serial: done
+  - expect-probe: { part: near, probe: shifted, value: 0 }
+  - expect-pin: near:Q0=high
+  - write-serial: "h9\n"
+  - wait-serial: done
+  - expect-pin: near:Q0=low
+
+  - expect-pin: and:OUT=low
+  - expect-pin: nand:OUT=high
+  - expect-pin: or:OUT=low
+  - expect-pin: nor:OUT=high
+  - expect-pin: xor:OUT=low
+  - expect-pin: xnor:OUT=high
+  - expect-pin: not:OUT=high
+  - write-serial: "h2\n"
+  - wait-serial: done
+  - expect-pin: and:OUT=low
+  - expect-pin: nand:OUT=high
+  - expect-pin: or:OUT=high
+  - expect-pin: nor:OUT=low
+  - expect-pin: xor:OUT=high
+  - expect-pin: xnor:OUT=low
+  - expect-pin: not:OUT=low
+  - expect-pin: mux:OUT=high
+  # Both inputs of the latch rose at once, and it has settled.
+  - expect-pin: latch1:OUT=low
+  - expect-pin: latch2:OUT=high
+  - write-serial: "h4\n"
+  - wait-serial: done
+  - expect-pin: mux:OUT=low
+  - expect-probe: { part: channels, value: 9 }
+  - write-serial: "a\n"
+  - wait-serial: done 100.
+  - write-serial: "h3\n"
+  - wait-serial: done
+  - expect-pin: and:OUT=high
+  - expect-pin: nand:OUT=low
+  - expect-pin: or:OUT=high
+  - expect-pin: nor:OUT=low
+  - expect-pin: xor:OUT=low
+  - expect-pin: xnor:OUT=high
+  - expect-pin: mux:OUT=high
+
+  # The second flip-flop's clock comes through a buffer, and a bit still takes two edges to reach it.
+  - write-serial: "l2\n"
+  - wait-serial: done
+  - expect-probe: { part: sr, value: 0 }
+  - write-serial: "p5\n"
+  - wait-serial: done
+  - expect-pin: first:Q=high
+  - expect-pin: second:Q=low
+  - expect-pin: sr:Q=high
+  - write-serial: "l3\n"
+  - wait-serial: done
+  - write-serial: "p5\n"
+  - wait-serial: done
+  - expect-pin: first:Q=low
+  - expect-pin: second:Q=high
+  - expect-pin: sr:NOTQ=low
+  - write-serial: "h2\n"
+  - wait-serial: done
+  - write-serial: "p5\n"
+  - wait-serial: done
+  - expect-pin: sr:Q=low
+
+  - expect-toggles: { pin: half:Q, during: 10ms, count: 10 }
+  - expect-toggles: { pin: idle:CLK, during: 100us, count: 200 }
+  - write-serial: "h6\n"
+  - wait-serial: done
+  - expect-toggles: { pin: half:Q, during: 3ms, count: 0 }
+  - expect-pin: half:Q=high
+  - expect-probe: { part: channels, value: -1 }

@@ -1,0 +1,106 @@
+steps:
+  # 1472 µs is 90°, which takes 150 ms.
+  - write-serial: "p1472\n"
+  - wait-serial: done
+  - delay: 75ms
+  - expect-probe: { part: servo, min: 40, max: 50 }
+  - delay: 90ms
+  - expect-probe: { part: servo, min: 89.5, max: 91 }
+  - expect-probe: { part: servo, probe: pulse, min: 1470, max: 1480 }
+  - expect-probe: { part: wheel, probe: rpm, value: 0 }
+  - write-serial: "p2600\n"
+  - wait-serial: done
+  - delay: 20ms
+  - expect-probe: { part: servo, probe: target, value: 180 }
+  - expect-probe: { part: wheel, probe: rpm, value: 110 }
+  - write-serial: "p0\n"
+  - wait-serial: done
+  - delay: 80ms
+  - expect-probe: { part: wheel, probe: rpm, value: 0 }
+
+  - expect-probe: { part: piezo, probe: sounding, value: 0 }
+  - write-serial: "t440\n"
+  - wait-serial: done
+  - delay: 25ms
+  - expect-probe: { part: piezo, min: 439, max: 442 }
+  - write-serial: "t2000\n"
+  - wait-serial: done
+  - delay: 6ms
+  - expect-probe: { part: piezo, min: 1995, max: 2005 }
+  - write-serial: "t0\n"
+  - wait-serial: done
+  - delay: 2ms
+  - expect-probe: { part: piezo, value: 0 }
+
+  # Pin 7 has been low.
+  - expect-pin: relay:NC=high
+  - expect-pin: relay:NO=low
+  - expect-pin: bare:NC1=high
+  - expect-pin: bare:NO2=low
+  - expect-pin: pmos:D=high
+  - expect-probe: { part: inverse, value: 1 }
+  - expect-probe: { part: timed, value: 1 }
+  - expect-probe: { part: bank, value: 4 }
+  - expect-probe: { part: valve, value: 1 }
+  - expect-probe: { part: alarm, value: 0 }
+  - write-serial: "h7\n"
+  - wait-serial: done
+  - expect-pin: relay:NC=low
+  - expect-pin: relay:NO=high
+  - expect-pin: bare:NC1=low
+  - expect-pin: bare:NO2=high
+  - expect-pin: pmos:D=low
+  - expect-probe: { part: inverse, value: 0 }
+  - expect-probe: { part: alarm, value: 2300 }
+  - expect-probe: { part: timed, value: 1 }
+  - delay: 5ms
+  - expect-probe: { part: timed, value: 0 }
+  - expect-probe: { part: valve, value: 1 }
+  - delay: 10ms
+  - expect-probe: { part: valve, value: 0 }
+  - set: { part: psu, output: 0 }
+  - write-serial: "l7\n"
+  - wait-serial: done
+  - delay: 30ms
+  - expect-probe: { part: bank, value: 4 }
+  - expect-probe: { part: valve, value: 0 }
+
+  - write-serial: "s100\n"
+  - wait-serial: done
+  - expect-probe: { part: stepper, value: 100 }
+  - expect-probe: { part: stepper, probe: angle, value: 90 }
+  - expect-probe: { part: hands, probe: outerAngle, value: 180 }
+  - write-serial: "s-103\n"
+  - wait-serial: done
+  - expect-probe: { part: stepper, value: -3 }
+
+  - write-serial: "d50\n"
+  - wait-serial: done
+  - expect-probe: { part: driver, value: 50 }
+  - expect-probe: { part: hands, probe: innerAngle, value: 90 }
+  # Quarter steps, and then none while it is disabled.
+  - write-serial: "h4\n"
+  - wait-serial: done
+  - write-serial: "d-10\n"
+  - wait-serial: done
+  - expect-probe: { part: driver, value: 47.5 }
+  - expect-probe: { part: hands, probe: innerSteps, value: 47.5 }
+  - write-serial: "h10\n"
+  - wait-serial: done
+  - write-serial: "d16\n"
+  - wait-serial: done
+  - expect-probe: { part: driver, probe: enabled, value: 0 }
+  - expect-probe: { part: hands, probe: innerSteps, value: 47.5 }
+
+  # 6 V less the drops of 1.2 V and 2 V.
+  - write-serial: "m255\n"
+  - wait-serial: done
+  - delay: 80ms
+  - expect-probe: { part: motor, min: 1595, max: 1600 }
+  - expect-probe: { part: motor, probe: turns, min: 1.8, max: 2 }
+  - expect-probe: { part: geared, min: 132, max: 134 }
+  - write-serial: "m-128\n"
+  - wait-serial: done
+  - delay: 80ms
+  - expect-probe: { part: motor, min: -830, max: -770 }
+  - expect-probe: { part: geared, min: -134, max: -132 }
