@@ -19,6 +19,7 @@ mod outputs;
 mod potentiometer;
 mod pushbutton;
 mod resistor;
+mod sensors;
 pub mod serial_monitor;
 pub mod storage;
 
@@ -102,6 +103,29 @@ pub static PARTS: &[&PartType] = &[
     &pushbutton::PART,
     &resistor::PART,
     &storage::microsd::PART,
+    &sensors::aht20::PART,
+    &sensors::analog::FC51,
+    &sensors::analog::LM35,
+    &sensors::analog::MQ2,
+    &sensors::analog::NTC,
+    &sensors::analog::PHOTORESISTOR,
+    &sensors::analog::SOIL_MOISTURE,
+    &sensors::analog::TMP36,
+    &sensors::bh1750::PART,
+    &sensors::bmp180::MOKXI,
+    &sensors::bmp180::WOKWI,
+    &sensors::bmp280::BME280,
+    &sensors::bmp280::BMP280,
+    &sensors::dht::PART,
+    &sensors::ds1307::PART,
+    &sensors::ds18b20::PART,
+    &sensors::hc_sr04::PART,
+    &sensors::hx711::PART,
+    &sensors::mpu6050::PART,
+    &sensors::pir::PART,
+    &sensors::resistive::LDR,
+    &sensors::resistive::PHOTOTRANSISTOR,
+    &sensors::resistive::THERMISTOR,
 ];
 
 impl PartType {

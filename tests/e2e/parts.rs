@@ -46,4 +46,8 @@ projects! {
     inputs,
     logic,
     outputs,
+    sensors_analog,
+    sensors_dividers,
+    sensors_i2c,
+    sensors_pulses,
 }
