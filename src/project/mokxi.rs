@@ -47,12 +47,14 @@ pub fn read(root: &Node, warnings: &mut Vec<Diagnostic>) -> Result<Circuit, Diag
 fn read_part(part: &Node) -> Result<Part, Diagnostic> {
     let kind = part.require(&["type"])?.text()?;
     let mut attrs = read_attrs(part, "props", &mut Vec::new())?;
-    // Wokwi's `value` is where the wiper stands.
-    if matches!(kind, "potentiometer" | "slidepot")
-        && let Some(ohms) = attrs.remove("value")
-    {
-        attrs.insert("resistance".into(), ohms);
-    }
+    attrs.retain(|name, value| match (kind, name.as_str()) {
+        // This is its resistance, and Wokwi's `value` is where the wiper stands.
+        ("potentiometer" | "slidepot", "value") => false,
+        // The editor writes these by itself, and they change nothing here.
+        ("potentiometer" | "slidepot", "taper") => value != "linear",
+        ("resistor", "power") => false,
+        _ => true,
+    });
     let [x, y, rotation] = read_position(part)?;
     Ok(Part {
         id: part.require(&["id"])?.text()?.into(),
@@ -106,14 +108,14 @@ mod tests {
     use crate::Source;
 
     #[test]
-    fn places_are_in_wokwis_pixels_and_a_potentiometers_value_is_its_resistance() {
+    fn places_are_in_wokwis_pixels_and_a_potentiometers_value_does_not_move_it() {
         let text = r##"{ "parts": [
             { "id": "pot1", "type": "potentiometer", "props": { "value": 10000 }, "x": -100, "y": 50, "rot": 270 }
         ], "wires": [{ "from": "pot1:2", "to": "uno1:A0", "color": "#1f9d55" }] }"##;
         let diagram = read(&Node::from_json(&Source::new("a", text)).unwrap(), &mut Vec::new()).unwrap().file.diagram;
         let pot = &diagram.parts[0];
         assert_eq!((pot.left, pot.top, pot.rotation), (-48.0, 24.0, 270.0));
-        assert_eq!(pot.attrs, [("resistance".into(), "10000".into())].into());
+        assert_eq!(pot.attrs, [].into());
         assert_eq!((&*diagram.wires[0].color, diagram.wires[0].is_hidden), ("#1f9d55", false));
     }
 }

@@ -44,6 +44,22 @@ fn a_sketch_in_a_file_is_compiled_with_its_tabs_and_nothing_is_written_beside_it
 }
 
 #[test]
+fn lint_accepts_the_props_that_the_editor_writes_by_itself() {
+    let lint = |taper: &str| {
+        let wires = [("r1:1", "5V"), ("r1:2", "2"), ("pot1:1", "GND.1"), ("pot1:2", "A0"), ("pot1:3", "5V")];
+        let mut project = project(sketch(""));
+        project["wires"] = wires.map(|(from, to)| json!({ "from": from, "to": format!("uno1:{to}") })).into();
+        project["parts"].as_array_mut().unwrap().extend([
+            json!({ "id": "r1", "type": "resistor", "props": { "value": 220, "power": "1/4 W" } }),
+            json!({ "id": "pot1", "type": "potentiometer", "props": { "value": 10000, "taper": taper } }),
+        ]);
+        saved("diagram.mokxi.json", &project).mokxi("lint --warnings-as-errors")
+    };
+    lint("linear").exits(0);
+    lint("log").exits(2).says("has no attribute `taper`");
+}
+
+#[test]
 fn a_compile_error_names_the_tab_and_its_line() {
     let files = json!({ "sketch.ino": printing("a"), "more.ino": "void more() {\r\n  lost();\r\n}" });
     let folder = saved("a.mokxi.json", &project(json!({ "files": files })));
