@@ -9,4 +9,6 @@ pub mod sh1107;
 pub mod square_tft;
 pub mod ssd1306;
 mod tft;
+#[cfg(test)]
+mod traffic_tests;
 pub mod tv;

@@ -1,6 +1,6 @@
 //! Small square colour displays, which can only be written to.
 
-use mokxi_circuit::{DeviceId, SpiPins};
+use mokxi_circuit::{Context, Device, DeviceId, Drive, Level, PinId, SpiPins};
 
 use super::graphic::{ON, lit, write_only};
 use super::tft::{Panel, Tft};
@@ -60,10 +60,41 @@ const IL9163_PANEL: Panel =
 
 fn build(part: Assembly, panel: Panel) -> DeviceId {
     let [dc, reset] = part.pins(["DC", "RST"]);
-    let pins = SpiPins { reset: Some(reset), ..write_only(part.pins(["SCL", "SDA", "CS"])) };
+    let restart = part.circuit.pin();
+    part.circuit.device(Framing { dc, reset, restart, dc_was_high: false, has_begun: false }, &[dc, reset]);
+    let pins = SpiPins { reset: Some(restart), ..write_only(part.pins(["SCL", "SDA", "CS"])) };
     let device = part.circuit.device(Tft::new(panel, dc, Some(reset)), &[reset]);
     part.circuit.spi::<Tft>(device, pins);
     device
+}
+
+/// Finds the start of the first byte after a reset, by `DC` falling for its command. With `CS` tied low, the clock's
+/// move to its idle level in mode 3 would otherwise count as a bit. Such firmware works in Wokwi.
+#[derive(Clone)]
+struct Framing {
+    dc: PinId,
+    reset: PinId,
+    /// Low to drop the bits received so far.
+    restart: PinId,
+    dc_was_high: bool,
+    has_begun: bool,
+}
+
+impl Device for Framing {
+    fn nets_changed(&mut self, circuit: &mut Context) {
+        let dc = circuit.is_high(self.dc);
+        let dc_fell = std::mem::replace(&mut self.dc_was_high, dc) && !dc;
+        if circuit.signal(self.reset).level == Level::Low {
+            self.has_begun = false;
+            circuit.drive(self.restart, Drive::Low);
+        } else if !self.has_begun {
+            self.has_begun = dc_fell;
+            if dc_fell {
+                circuit.drive(self.restart, Drive::Low);
+            }
+            circuit.drive(self.restart, Drive::High);
+        }
+    }
 }
 
 fn draw(canvas: &mut Canvas, marking: &str) {

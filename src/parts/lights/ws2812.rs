@@ -47,7 +47,7 @@ pub static RING: PartType = PartType {
     description: "A ring of NeoPixels, clockwise from the top. As in Wokwi, its screenshot is one row.",
     type_names: &["wokwi-led-ring"],
     attributes: &[Attribute::new(&["pixels"], COUNT, "16", "how many LEDs it has")],
-    ignored_attributes: &["pixelSpacing", "background", "brightness"],
+    ignored_attributes: &["pixelSpacing", "background", "brightness", "animation"],
     draw: draw_ring,
     ..STRIP
 };

@@ -84,7 +84,11 @@ void setup() {
   command(0x21);
   stage("mirrored");
 
+  // As with CS tied low, the clock rises to its idle level while the display is selected.
   select(ST7789);
+  digitalWrite(RST, LOW);
+  digitalWrite(RST, HIGH);
+  SPI.setDataMode(SPI_MODE3);
   switchOn();
   square(0xc0, 0, 80);
   select(IL9163);
