@@ -34,7 +34,7 @@ fn draw(canvas: &mut Canvas) {
     canvas.knob((20.0, 20.0), 11.5, colour.darker(0.25));
     canvas.light((20.0, 20.0), 9.5, canvas.given_colour("lightColor", colour), canvas.probe(BRIGHTNESS));
     canvas.arc((20.0, 20.0), 6.5, (-70.0, -20.0), 1.4, Colour::WHITE.with_opacity(0.6));
-    canvas.label((20.0, 51.0), 6.0, canvas.given("label"), Colour::INK);
+    canvas.label((20.0, 1.0), 6.0, canvas.given("label"), Colour::INK);
 }
 
 /// An LED is lit above this brightness, which is half of what `analogWrite(pin, 1)` gives.

@@ -18,6 +18,7 @@ mod parts;
 mod pictures;
 mod pixels;
 mod projects;
+mod references;
 mod release;
 mod reports;
 mod scenario_files;

@@ -3,6 +3,8 @@
 mod canvas;
 mod colour;
 mod pieces;
+#[cfg(test)]
+mod tests;
 
 pub use canvas::{Canvas, Live};
 pub use colour::Colour;

@@ -18,7 +18,7 @@ pub fn draw(canvas: &mut Canvas, board: &BoardType, is_high: IsHigh) {
         "leonardo" => uno(canvas, is_high, "LEONARDO", ["SCL", "SDA"], board.chip()),
         "mega" => mega(canvas, is_high, board.chip()),
         "nano" => nano(canvas, is_high),
-        "pro-mini" => pro_mini(canvas, is_high),
+        "promini" => pro_mini(canvas, is_high),
         "attiny85" => attiny85(canvas),
         "franzininho" => franzininho(canvas, is_high),
         _ => canvas.plain_module(),
@@ -81,9 +81,9 @@ fn pro_mini(canvas: &mut Canvas, is_high: IsHigh) {
     canvas.header(
         Side::Top,
         (14.4, 4.8),
-        &["RAW", "GND.1", "RESET", "VCC", "A3", "A2", "A1", "A0", "13", "12", "11", "10"],
+        &["RAW", "GND", "RESET", "VCC", "A3", "A2", "A1", "A0", "13", "12", "11", "10"],
     );
-    canvas.header(Side::Bottom, (14.4, 62.4), &["1", "0", "RESET.2", "GND.2", "2", "3", "4", "5", "6", "7", "8", "9"]);
+    canvas.header(Side::Bottom, (14.4, 62.4), &["1", "0", "RESET", "GND", "2", "3", "4", "5", "6", "7", "8", "9"]);
     canvas.header(Side::Left, (4.8, 24.0), &["", "A4", "A5"]);
     canvas.header(Side::Right, (120.0, 28.8), &["A6", "A7"]);
     small_board_middle(canvas, (55.0, 35.0), "MINI", is_high("13"));

@@ -18,6 +18,7 @@ const MOST_STEPS: usize = 3_000_000;
 const STEP: u32 = 2;
 const BEND: u32 = 16;
 const BESIDE_PART: u32 = 2;
+const OVER_BREADBOARD: u32 = 1;
 const OVER_PART: u32 = 20;
 const OVER_PIN: u32 = 70;
 const CROSSING: u32 = 6;
@@ -34,22 +35,34 @@ pub struct Router {
     columns: usize,
     /// Of entering each cell along each axis. Empty if the picture is too large.
     costs: Vec<[u32; 2]>,
+    /// The cells at the ends of the first wire through each place. Wires from one pin may run as one.
+    laid: HashMap<State, [usize; 2]>,
     steps_left: usize,
 }
 
 impl Router {
-    pub fn new(items: &[Item]) -> Router {
+    /// `ends` are those of all wires.
+    pub fn new(items: &[Item], ends: impl Iterator<Item = Point>) -> Router {
         let points = items.iter().flat_map(|item| item.bounds().corners().into_iter().chain(item.all_pins()));
         let bounds = Bounds::around(points).grown(ROOM_AROUND);
         let [columns, rows] = [bounds.size().0, bounds.size().1].map(|side| (side / CELL) as usize + 2);
         let cells = Some(columns.saturating_mul(rows)).filter(|&cells| cells <= MOST_CELLS).unwrap_or(0);
         let origin = (bounds.left, bounds.top);
-        let mut router = Router { origin, columns, costs: vec![[STEP; 2]; cells], steps_left: MOST_STEPS };
-        for item in items.iter().filter(|item| cells > 0 && !item.is_breadboard()) {
+        let mut router =
+            Router { origin, columns, costs: vec![[STEP; 2]; cells], laid: HashMap::new(), steps_left: MOST_STEPS };
+        if cells == 0 {
+            return router;
+        }
+        for item in items {
+            if item.is_breadboard() {
+                router.charge(item.bounds(), OVER_BREADBOARD);
+                continue;
+            }
             router.charge(item.bounds().grown(1.5 * CELL), BESIDE_PART);
             router.charge(item.bounds(), OVER_PART);
             item.all_pins().for_each(|pin| router.charge(Bounds::around([pin]), OVER_PIN));
         }
+        ends.for_each(|end| router.charge(Bounds::around([end]), OVER_PIN));
         router
     }
 
@@ -69,7 +82,9 @@ impl Router {
     /// The wire's ends and bends. Later wires keep clear of it.
     pub fn route(&mut self, [from, to]: [Point; 2]) -> Vec<Point> {
         let Some(path) = self.search(self.cell(from), self.cell(to)) else { return vec![from, (from.0, to.1), to] };
+        let ends = [path[0].0, path[path.len() - 1].0];
         for &(cell, axis) in &path {
+            self.laid.entry((cell, axis)).or_insert(ends);
             self.costs[cell][axis] += ALONG_WIRE;
             self.costs[cell][1 - axis] += CROSSING;
         }
@@ -121,7 +136,12 @@ impl Router {
                 (cell + columns < cells).then_some((cell + columns, DOWN)),
             ];
             for next @ (next_cell, next_axis) in neighbours.into_iter().flatten() {
-                let entry = if next_cell == goal_cell { STEP } else { self.costs[next_cell][next_axis] };
+                let is_shared = |ends: &[usize; 2]| ends.contains(&start_cell) || ends.contains(&goal_cell);
+                let entry = match self.costs[next_cell][next_axis] {
+                    _ if next_cell == goal_cell => STEP,
+                    ALONG_WIRE.. if self.laid.get(&next).is_some_and(is_shared) => STEP,
+                    cost => cost,
+                };
                 let cost = so_far.saturating_add(entry + if next_axis == axis { 0 } else { BEND });
                 if best.get(&next).is_none_or(|&(known, _)| cost < known) {
                     best.insert(next, (cost, Some(state)));
