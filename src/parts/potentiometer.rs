@@ -12,7 +12,7 @@ pub static PART: PartType = PartType {
     title: "Potentiometer",
     description: "A knob or slider. As in Wokwi, `SIG` gives its share of the supply whatever `GND` and `VCC` are \
         wired to.",
-    type_names: &["wokwi-potentiometer", "wokwi-slide-potentiometer", "potentiometer"],
+    type_names: &["wokwi-potentiometer", "wokwi-slide-potentiometer", "potentiometer", "slidepot"],
     pins: &[Pin::ground(&["GND", "1"]), Pin::new(&["SIG", "2"]), Pin::supply(&["VCC", "3"])],
     attributes: &[Attribute::new(&["value"], SCALE, "0", "where it starts").saturating()],
     ignored_attributes: &["travelLength"],

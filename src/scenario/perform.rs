@@ -47,11 +47,11 @@ impl Run<'_> {
                 settings.iter().for_each(|setting| self.simulation.set(setting));
                 self.delay(Time::ZERO)
             }
-            Action::Click { ref press, hold, ref release } => {
+            Action::Click { ref press, hold, ref release, rest } => {
                 press.iter().for_each(|setting| self.simulation.set(setting));
                 self.delay(hold)?;
                 self.simulation.set(release);
-                self.delay(Time::ZERO)
+                self.delay(rest)
             }
             Action::ExpectPin { pin, high, within } => self.expect_pin(pin, high, within),
             Action::ExpectToggles { pin, during, ref changes } => {

@@ -9,6 +9,7 @@ mod generated;
 mod github_api;
 mod init;
 mod install;
+mod keys_and_logic;
 mod links;
 mod lint;
 mod mirror;

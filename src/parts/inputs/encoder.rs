@@ -18,9 +18,10 @@ pub static PART: PartType = PartType {
     description: "`CLK` and `DT` are pulled up, and each goes low once between two detents: `CLK` first, if it turns \
         clockwise. A detent takes 10 ms, and has four clean edges. The Encoder library counts up by 4 for it with its \
         first pin on `DT`. Pressing the knob joins `SW` to `GND`.",
-    type_names: &["wokwi-ky-040", "ky040"],
+    type_names: &["wokwi-ky-040", "rotary"],
     pins: &[Pin::new(&["CLK"]), Pin::new(&["DT"]), Pin::new(&["SW"]), Pin::supply(&["VCC"]), Pin::ground(&["GND"])],
     attributes: &[Attribute { default: "0", meaning: "whether the button bounces", ..BOUNCE }],
+    ignored_attributes: &["detents"],
     controls: &[
         Control::new(
             &["turn"],

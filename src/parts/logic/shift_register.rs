@@ -12,14 +12,15 @@ pub static HC595: PartType = PartType {
     title: "74HC595 shift register",
     description: "A rising `SHCP` shifts `DS` in at the `Q0` end, and a rising `STCP` copies all eight bits to the \
         outputs. A low `MR` clears the bits but not the outputs, and a high `OE` lets the outputs float; either may be \
-        left unwired. `Q7S` feeds the next chip. It starts at 0, and its timing is not checked.",
-    type_names: &["wokwi-74hc595", "74hc595"],
+        left unwired. `Q7S` feeds the next chip. It starts at 0, and its timing is not checked. The \
+        NLSF595 is the same here.",
+    type_names: &["wokwi-74hc595", "74hc595", "wokwi-nlsf595"],
     pins: &[
-        Pin::new(&["DS", "SER"]),
-        Pin::new(&["SHCP", "SRCLK"]),
-        Pin::new(&["STCP", "RCLK"]),
+        Pin::new(&["DS", "SER", "SI"]),
+        Pin::new(&["SHCP", "SRCLK", "SCK"]),
+        Pin::new(&["STCP", "RCLK", "RCK"]),
         Pin::new(&["OE"]),
-        Pin::new(&["MR", "SRCLR"]),
+        Pin::new(&["MR", "SRCLR", "SCLR"]),
         Pin::new(&["Q0", "QA"]),
         Pin::new(&["Q1", "QB"]),
         Pin::new(&["Q2", "QC"]),
@@ -28,7 +29,7 @@ pub static HC595: PartType = PartType {
         Pin::new(&["Q5", "QF"]),
         Pin::new(&["Q6", "QG"]),
         Pin::new(&["Q7", "QH"]),
-        Pin::new(&["Q7S"]),
+        Pin::new(&["Q7S", "SQH"]),
         Pin::supply(&["VCC"]),
         Pin::ground(&["GND"]),
     ],
@@ -52,7 +53,7 @@ pub static HC595: PartType = PartType {
         };
         Ok(Some(part.circuit.device(register, &heard)))
     },
-    draw: |canvas| draw(canvas, "74HC595", "Q1 Q2 Q3 Q4 Q5 Q6 Q7 GND Q7S MR SHCP STCP OE DS Q0 VCC"),
+    draw: |canvas| draw(canvas, "Q1 Q2 Q3 Q4 Q5 Q6 Q7 GND Q7S MR SHCP STCP OE DS Q0 VCC"),
     ..PartType::BLANK
 };
 
@@ -88,13 +89,14 @@ pub static HC165: PartType = PartType {
         let register = Hc165 { pl, cp: Edge::new(cp), ce, ds: part.pin("DS"), inputs, outputs, bits: 0 };
         Ok(Some(part.circuit.device(register, &[&controls[..], &inputs].concat())))
     },
-    draw: |canvas| draw(canvas, "74HC165", "PL CP D4 D5 D6 D7 Q7_N GND Q7 DS D0 D1 D2 D3 CE VCC"),
+    draw: |canvas| draw(canvas, "PL CP D4 D5 D6 D7 Q7_N GND Q7 DS D0 D1 D2 D3 CE VCC"),
     ..PartType::BLANK
 };
 
-fn draw(canvas: &mut Canvas, marking: &str, pins: &str) {
+fn draw(canvas: &mut Canvas, pins: &str) {
+    let marking = canvas.type_name().trim_start_matches("wokwi-").to_uppercase();
     canvas.size(74.9, 31.6);
-    canvas.dip((4.2, 30.2), 28.8, marking, &pins.split(' ').collect::<Vec<_>>());
+    canvas.dip((4.2, 30.2), 28.8, &marking, &pins.split(' ').collect::<Vec<_>>());
 }
 
 #[derive(Clone)]

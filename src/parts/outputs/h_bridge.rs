@@ -31,7 +31,7 @@ pub static L293D: PartType = PartType {
     ],
     attributes: &[Attribute::new(&["drop"], VOLTS, "1.2", "how far a high output is below `VS`")],
     ignored_attributes: &["resistance"],
-    build: |part| Ok(Some(add(part, ["VS", "EN1", "EN2"], true))),
+    build: |part| Ok(Some(add(part, ["VS", "EN1", "EN2"], Family::L293))),
     draw: |canvas| {
         let numbers: Vec<_> = (1..=16).map(|pin| pin.to_string()).collect();
         canvas.size(76.8, 31.6);
@@ -77,9 +77,44 @@ pub static L298N: PartType = PartType {
             let output = part.pin("5V");
             feed(&mut part, output, 5.0);
         }
-        Ok(Some(add(part, ["12V", "ENA", "ENB"], false)))
+        Ok(Some(add(part, ["12V", "ENA", "ENB"], Family::L298)))
     },
     draw: draw_l298n,
+    ..PartType::BLANK
+};
+
+pub static DRV8833: PartType = PartType {
+    title: "DRV8833 motor driver",
+    description: "While the two inputs of a bridge differ, its outputs follow them, between ground and `VM`. With both \
+        low they float, and with both high they are low. A low `SLP` lets all float; it may be left unwired. Current \
+        is not modelled.",
+    type_names: &["drv8833"],
+    pins: &[
+        Pin::supply(&["VM"]),
+        Pin::ground(&["GND"]),
+        Pin::new(&["SLP", "nSLEEP"]),
+        Pin::new(&["AIN1"]),
+        Pin::new(&["AIN2"]),
+        Pin::new(&["BIN1"]),
+        Pin::new(&["BIN2"]),
+        Pin::new(&["AOUT1"]),
+        Pin::new(&["AOUT2"]),
+        Pin::new(&["BOUT1"]),
+        Pin::new(&["BOUT2"]),
+    ],
+    build: |part| {
+        let heard @ [supply, awake, inputs @ ..] = part.pins(["VM", "SLP", "AIN1", "AIN2", "BIN1", "BIN2"]);
+        let outputs = Outputs::new(part.pins(["AOUT1", "AOUT2", "BOUT1", "BOUT2"]));
+        part.circuit.drive(awake, Drive::PullUp);
+        let bridges = Bridges { supply, enables: [awake; 2], inputs, outputs, drop: 0.0, family: Family::Drv8833 };
+        Ok(Some(part.circuit.device(bridges, &heard)))
+    },
+    draw: |canvas| {
+        canvas.board(76.8, 67.2, Colour::BLUE_BOARD);
+        canvas.header(Side::Left, (4.8, 9.6), &["VM", "SLP", "AIN1", "AIN2", "BIN1", "BIN2"]);
+        canvas.header(Side::Right, (72.0, 9.6), &["GND", "", "AOUT1", "AOUT2", "BOUT1", "BOUT2"]);
+        canvas.chip([29.0, 20.0, 16.0, 26.0], "");
+    },
     ..PartType::BLANK
 };
 
@@ -92,11 +127,18 @@ fn draw_l298n(canvas: &mut Canvas) {
     canvas.header(Side::Bottom, (19.2, 119.0), &["12V", "GND", "5V", "", "ENA", "IN1", "IN2", "IN3", "IN4", "ENB"]);
 }
 
-fn add(part: Assembly, supply_and_enables: [&str; 3], floats_high: bool) -> DeviceId {
+fn add(part: Assembly, supply_and_enables: [&str; 3], family: Family) -> DeviceId {
     let ([supply, enables @ ..], inputs) = (part.pins(supply_and_enables), part.pins(["IN1", "IN2", "IN3", "IN4"]));
     let outputs = Outputs::new(part.pins(["OUT1", "OUT2", "OUT3", "OUT4"]));
-    let bridges = Bridges { supply, enables, inputs, outputs, drop: part.number("drop") as f32, floats_high };
+    let bridges = Bridges { supply, enables, inputs, outputs, drop: part.number("drop") as f32, family };
     part.circuit.device(bridges, &[&[supply][..], &enables, &inputs].concat())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    L293,
+    L298,
+    Drv8833,
 }
 
 #[derive(Clone)]
@@ -106,16 +148,24 @@ struct Bridges {
     inputs: [PinId; 4],
     outputs: Outputs<4>,
     drop: f32,
-    floats_high: bool,
+    family: Family,
 }
 
 impl Device for Bridges {
     fn nets_changed(&mut self, circuit: &mut Context) {
-        let is_high = |pin| circuit.is_high(pin) || self.floats_high && circuit.signal(pin).level == Level::Floating;
+        let is_high =
+            |pin| circuit.is_high(pin) || self.family == Family::L293 && circuit.signal(pin).level == Level::Floating;
         let supply = circuit.signal(self.supply);
         let is_powered = supply.strength == Strength::Driven && supply.volts > self.drop;
         let drives = std::array::from_fn(|index| match is_high(self.inputs[index]) {
             _ if !is_powered || !is_high(self.enables[index / 2]) => Drive::Floating,
+            level if self.family == Family::Drv8833 && level == is_high(self.inputs[index ^ 1]) => {
+                if level {
+                    Drive::Low
+                } else {
+                    Drive::Floating
+                }
+            }
             true => Drive::Volts(supply.volts - self.drop),
             false => Drive::Low,
         });

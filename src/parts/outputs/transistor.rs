@@ -17,7 +17,7 @@ pub static BIPOLAR: PartType = PartType {
     type_names: &["transistor"],
     pins: &[Pin::new(&["C"]), Pin::new(&["B"]), Pin::new(&["E"])],
     attributes: &[Attribute::new(&["model"], Values::Text, "2N2222", "NPN, unless it is a common PNP type or `PNP`")],
-    ignored_attributes: &["legs"],
+    ignored_attributes: &["legs", "beta", "vbe", "vce_sat"],
     probes: &[Probe::new("on", Values::Flag, "whether it conducts")],
     build: |part| Ok(Some(add(part, ["C", "B", "E"], PNP_MODELS, 0.7))),
     draw: |canvas| draw(canvas, &["C", "B", "E"]),

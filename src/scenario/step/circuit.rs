@@ -12,6 +12,8 @@ use super::{Action, Read, StepReader, at};
 use crate::Span;
 
 const CLICK_HOLD: Time = Time::from_millis(100);
+/// Firmware that scans a keypad must see one key up before it takes the next.
+const BETWEEN_KEYS: Time = Time::from_millis(100);
 
 pub fn button(reader: &mut StepReader, arguments: &Arguments, is_down: bool) -> Read {
     Ok((Action::Set(vec![reader.button(arguments, is_down)?]), "the button to move".into()))
@@ -20,7 +22,8 @@ pub fn button(reader: &mut StepReader, arguments: &Arguments, is_down: bool) -> 
 pub fn click(reader: &mut StepReader, arguments: &Arguments) -> Read {
     let hold = arguments.duration_or("hold", CLICK_HOLD)?;
     let (press, release) = (vec![reader.button(arguments, true)?], reader.button(arguments, false)?);
-    Ok((Action::Click { press, hold, release }, format!("a click of {} to end", Span(hold))))
+    let rest = if arguments.get(KEY.names)?.is_some() { BETWEEN_KEYS } else { Time::ZERO };
+    Ok((Action::Click { press, hold, release, rest }, format!("a click of {} to end", Span(hold))))
 }
 
 pub fn set(reader: &mut StepReader, arguments: &Arguments) -> Read {

@@ -58,6 +58,7 @@ pub enum Action {
         press: Vec<Setting>,
         hold: Time,
         release: Setting,
+        rest: Time,
     },
     ExpectPin {
         pin: PinId,
@@ -90,10 +91,10 @@ impl Action {
 
     pub fn may_take_time(&self) -> bool {
         match *self {
-            Action::WaitSerial { within: time, .. }
-            | Action::ExpectPin { within: time, .. }
-            | Action::Click { hold: time, .. }
-            | Action::Delay(time) => time > Time::ZERO,
+            Action::WaitSerial { within: time, .. } | Action::ExpectPin { within: time, .. } | Action::Delay(time) => {
+                time > Time::ZERO
+            }
+            Action::Click { hold, rest, .. } => hold + rest > Time::ZERO,
             Action::ExpectToggles { .. } | Action::ExpectLed { .. } => true,
             Action::ExpectSerial { .. }
             | Action::ExpectNoSerial { .. }

@@ -16,7 +16,10 @@ pub fn tap(reader: &mut StepReader, arguments: &Arguments) -> Read {
     if arguments.get(&["wait"])?.map(flag).transpose()? == Some(true) {
         press.push(finger(reader, part, "touched", "1")?);
         let release = finger(reader, part, "touched", "0")?;
-        return Ok((Action::Click { press, hold, release }, format!("a touch of {} to end", Span(hold))));
+        return Ok((
+            Action::Click { press, hold, release, rest: Time::ZERO },
+            format!("a touch of {} to end", Span(hold)),
+        ));
     }
     press.push(finger(reader, part, "tap", &hold.as_secs_f64().to_string())?);
     Ok(moves(press))

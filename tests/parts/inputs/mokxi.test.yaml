@@ -9,6 +9,8 @@ steps:
   - set: { part: keypad, keys: 0 }
   - wait-serial: keys 0.
   - click: { part: keypad, key: "#", hold: 10ms }
+  - click: { part: keypad, key: "#", hold: 10ms }
+  - wait-serial: keys 16384.
   - wait-serial: keys 16384.
   # Three corners of a rectangle look like all four.
   - set: { part: keypad, value: 0x13 }

@@ -18,6 +18,7 @@ steps:
   - wait-serial: done c5.
   - expect-probe: { part: far, value: 0x3c }
   - expect-probe: { part: near, value: 0xa7 }
+  - expect-probe: { part: driver, value: 0xa7 }
   - write-serial: "p8\n"
   - wait-serial: done
   - expect-probe: { part: near, probe: shifted, value: 0 }

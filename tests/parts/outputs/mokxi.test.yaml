@@ -104,3 +104,9 @@ steps:
   - delay: 80ms
   - expect-probe: { part: motor, min: -830, max: -770 }
   - expect-probe: { part: geared, min: -134, max: -132 }
+  - expect-probe: { part: small, min: -1000, max: -995 }
+  # With both inputs high, it brakes.
+  - write-serial: "h11\n"
+  - wait-serial: done
+  - expect-pin: drv8833:BOUT1=low
+  - expect-pin: drv8833:BOUT2=low
