@@ -16,6 +16,9 @@ pub trait Model: Sync {
     /// The datasheet's name for each pin, by the chip's number for it.
     fn pin_names(&self) -> &'static [&'static str];
 
+    /// The pins on which each hardware serial port sends and receives.
+    fn serial_pins(&self) -> &'static [[u8; 2]];
+
     /// Checks that `firmware` is for this chip, and prepares it for any number of runs.
     fn load(&'static self, firmware: &Firmware) -> Result<Box<dyn Image>, String>;
 }
@@ -31,8 +34,19 @@ pub struct Socket {
     /// By the chip's pin numbers. Each is a chip input of the circuit, under that number.
     pub pins: Vec<PinId>,
     pub hertz: u64,
-    /// Whether the serial monitor shows what the chip's console port sends.
-    pub prints_to_monitor: bool,
+    /// The port whose output the serial monitor shows, and the one that gets its input.
+    pub console: [ConsolePort; 2],
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ConsolePort {
+    /// The hardware serial port that has this pin.
+    Serial(u8),
+    /// The one that needs no pins: USB, or a debug register.
+    Pinless,
+    /// The monitor is wired to a pin that only software drives or reads.
+    #[default]
+    None,
 }
 
 /// A running chip.

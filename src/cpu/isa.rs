@@ -175,10 +175,10 @@ pub trait Isa: Clone + Send + Sync + 'static {
     fn execute<M: Machine>(machine: &mut M, instruction: Self::Instruction, pc: u32) -> Flow<M::Value>;
 
     /// Loads CPU state that is mapped at `address`, if any is.
-    fn load_mapped<M: Machine>(machine: &mut M, address: u32) -> Option<M::Value>;
+    fn load_mapped<M: Machine>(&self, machine: &mut M, address: u32) -> Option<M::Value>;
 
     /// Stores to CPU state that is mapped at `address`, and says whether any is.
-    fn store_mapped<M: Machine>(machine: &mut M, address: u32, value: M::Value, cycle: u8) -> bool;
+    fn store_mapped<M: Machine>(&self, machine: &mut M, address: u32, value: M::Value, cycle: u8) -> bool;
 
     fn interrupts_enabled(slots: &Slots) -> bool;
 }

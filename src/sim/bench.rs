@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mokxi_chips::Socket;
+use mokxi_chips::{ConsolePort, Socket};
 use mokxi_circuit::{Builder, Circuit, DeviceId, PinId};
 use mokxi_parts::{Attribute, Attributes, PartType, Placement, Values, serial_monitor};
 use mokxi_project::{Diagram, Part, PinName};
@@ -222,7 +222,7 @@ impl Wiring {
             }
         };
         let pins = kind.header.iter().map(|&(names, header)| (names, pin_of(header))).collect();
-        let socket = Socket { pins: chip_pins, hertz: hertz.round() as u64, prints_to_monitor: true };
+        let socket = Socket { pins: chip_pins, hertz: hertz.round() as u64, console: kind.usual_console() };
         Ok((Placed { kind: Kind::Board, pins }, Board { id: part.id.clone(), kind, socket }))
     }
 
@@ -256,16 +256,20 @@ impl Wiring {
         monitor_pins.into_iter().find_map(reached)
     }
 
-    /// The monitor uses the board's console port, in each direction that is not wired to some other pin.
+    /// In each direction, the monitor uses the serial port that it is wired to, any other pin that it is wired to, or
+    /// else the board's usual console.
     fn attach_monitor(&mut self, board: &mut Board, [receives, sends]: [PinId; 2]) -> Option<DeviceId> {
-        let header = &self.parts[&board.id];
-        let [is_receiving_elsewhere, is_sending_elsewhere] = [0, 1].map(|direction| {
-            let reaches = self.circuit.connected_to([receives, sends][direction]);
-            !header.pin(board.kind.console[direction]).is_some_and(&reaches)
-                && board.socket.pins.iter().copied().any(reaches)
-        });
+        let Socket { pins, console, .. } = &mut board.socket;
+        for (direction, monitor_pin) in [receives, sends].into_iter().enumerate() {
+            let reaches = self.circuit.connected_to(monitor_pin);
+            if pins.iter().copied().any(&reaches) {
+                let mut serial_pins = board.kind.model.serial_pins().iter().map(|port| port[direction]);
+                let wired = serial_pins.find(|&pin| reaches(pins[usize::from(pin)]));
+                console[direction] = wired.map_or(ConsolePort::None, ConsolePort::Serial);
+            }
+        }
+        let [is_receiving_elsewhere, is_sending_elsewhere] = console.map(|port| port == ConsolePort::None);
         if is_receiving_elsewhere {
-            board.socket.prints_to_monitor = false;
             serial_monitor::add_receiver(&mut self.circuit, receives);
         }
         is_sending_elsewhere.then(|| serial_monitor::add_transmitter(&mut self.circuit, sends))

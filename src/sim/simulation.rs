@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
-use mokxi_chips::{Chip, Engine, Fault, ResetCause, Statistics, Turn};
+use mokxi_chips::{Chip, ConsolePort, Engine, Fault, ResetCause, Statistics, Turn};
 use mokxi_circuit::{Circuit, Level, PinId, Time};
 use mokxi_firmware::Firmware;
 use mokxi_parts::drawing::Drawing;
@@ -160,7 +160,7 @@ impl<'a> Simulation<'a> {
 
     /// How long a byte takes to reach the serial monitor, at the port's present speed.
     pub fn serial_byte_time(&self, board: BoardId) -> Time {
-        let uses_console = self.bench.boards()[board.0].socket.prints_to_monitor;
+        let uses_console = self.bench.boards()[board.0].socket.console[0] != ConsolePort::None;
         if uses_console { self.chips[board.0].console_frame_time() } else { serial_monitor::FRAME }
     }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Arduino.h>
+#include <avr/power.h>
 #include <avr/sleep.h>
 #include <util/delay.h>
 
@@ -25,12 +26,13 @@ struct Failure {
   int32_t actual, expected;
 };
 
-static Failure failures[24];
+static const uint8_t MAX_FAILURES = RAMEND < 0x400 ? 8 : 24;
+static Failure failures[MAX_FAILURES];
 static uint16_t checks, failed;
 
 static void __attribute__((noinline)) check(uint16_t line, int32_t actual, int32_t expected, uint16_t margin) {
   checks++;
-  if (labs(actual - expected) > margin && failed++ < 24) failures[failed - 1] = {line, checks, actual, expected};
+  if (labs(actual - expected) > margin && failed++ < MAX_FAILURES) failures[failed - 1] = {line, checks, actual, expected};
 }
 
 // What `read` holds `cycles` cycles after the end of a write.
@@ -44,6 +46,14 @@ template <uint32_t cycles> static inline uint8_t readAfter(Register written, uin
       : "+r"(value), "+w"(loops)
       : "x"(&written), "z"(&read), "n"((cycles - 1) / 4), "n"((cycles - 1) % 4));
   return value;
+}
+
+// What a register keeps of `value`. It is left at 0.
+static inline uint8_t afterWriting(Register it, uint8_t value) {
+  it = value;
+  uint8_t kept = it;
+  it = 0;
+  return kept;
 }
 
 // Timer 1 counts from 0, each cycle unless another prescaler is given.
@@ -65,14 +75,14 @@ static int putByte(char byte, FILE *) {
 
 static void __attribute__((noreturn)) finish() {
   cli();
-  PRR = 0;
+  power_all_enable();
   UCSR0A = 0;
   UCSR0C = _BV(UCSZ01) | _BV(UCSZ00);
   UBRR0 = 0;
   UCSR0B = _BV(TXEN0);
   static FILE console;
   fdev_setup_stream(&console, putByte, NULL, _FDEV_SETUP_WRITE);
-  for (uint8_t index = 0; index < failed && index < 24; index++) {
+  for (uint8_t index = 0; index < failed && index < MAX_FAILURES; index++) {
     Failure &it = failures[index];
     fprintf_P(&console, PSTR("line %u, check %u: %ld, not %ld\n"), it.line, it.check, it.actual, it.expected);
   }

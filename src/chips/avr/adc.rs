@@ -16,13 +16,9 @@ const ADIF: u8 = 1 << 4;
 const ADIE: u8 = 1 << 3;
 const ADPS: u8 = 0b111;
 const ADLAR: u8 = 1 << 5;
-const MUX: u8 = 0b1111;
 const ACME: u8 = 1 << 6;
-const ADTS: u8 = 0b111;
 
 pub(super) const BANDGAP_VOLTS: f32 = 1.1;
-/// The temperature sensor at 25 °C.
-const SENSOR_VOLTS: f32 = 0.314;
 
 #[derive(Clone, Copy, PartialEq)]
 #[allow(clippy::upper_case_acronyms)]
@@ -32,15 +28,39 @@ pub(super) enum Register {
     ADCSRA,
     ADCSRB,
     ADMUX,
-    DIDR0,
+    /// `DIDR0`, and as 1 `DIDR2`.
+    DIDR(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Pin(Pin),
+    /// The bandgap, ground, or the temperature sensor at 25 °C.
+    Volts(f32),
+    /// The first pin less the second, times a gain, in two's complement.
+    Difference([Pin; 2], u8),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Reference {
+    Supply,
+    Aref(Pin),
+    Volts(f32),
 }
 
 pub(super) struct Wiring {
-    pub inputs: &'static [Pin],
-    pub aref: Pin,
+    /// What `ADMUX` and `ADCSRB` choose.
+    pub input: fn(u8, u8) -> Input,
+    pub comparator_input: fn(u8, u8) -> Option<Pin>,
+    pub reference: fn(u8) -> Reference,
+    pub admux_bits: u8,
+    pub adcsrb_bits: u8,
+    pub adts_bits: u8,
+    /// The pins of each `DIDRn`, from bit 0.
+    pub didr_pins: &'static [&'static [Pin]],
     pub vector: Vector,
-    /// The flags that `ADTS` 1 to 7 choose.
-    pub triggers: [Vector; 7],
+    /// The flags that `ADTS` chooses, from 1.
+    pub triggers: &'static [Vector],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,7 +70,8 @@ enum Conversion {
     /// The channel and reference are locked at the next edge of the ADC's clock.
     Starting,
     Tracking {
-        admux: u8,
+        input: Input,
+        reference: Reference,
         ends_at: u64,
     },
     Holding {
@@ -63,7 +84,7 @@ pub(super) struct Adc {
     adcsra: u8,
     adcsrb: u8,
     admux: u8,
-    didr0: u8,
+    didr: [u8; 2],
     result: u16,
     /// From a read of `ADCL` to one of `ADCH`, results are lost.
     is_locked: bool,
@@ -75,14 +96,14 @@ pub(super) struct Adc {
 
 impl Adc {
     pub fn new(wiring: Wiring) -> Adc {
-        let (adcsra, adcsrb, admux, didr0, result, is_locked, is_warm, prescaler_start, conversion, offered_input) =
+        let (adcsra, adcsrb, admux, didr, result, is_locked, is_warm, prescaler_start, conversion, offered_input) =
             Default::default();
         Adc {
             wiring,
             adcsra,
             adcsrb,
             admux,
-            didr0,
+            didr,
             result,
             is_locked,
             is_warm,
@@ -108,28 +129,13 @@ impl Adc {
     /// `half_clocks` are when the input is held and when the result is ready, unless this is the first conversion.
     fn begin(&mut self, start: u64, half_clocks: (u64, u64), chip: &mut Context) {
         let (hold, end) = if std::mem::replace(&mut self.is_warm, true) { half_clocks } else { (27, 50) };
-        self.conversion = Conversion::Tracking { admux: self.admux, ends_at: start + end * self.period() / 2 };
+        let (input, reference) = ((self.wiring.input)(self.admux, self.adcsrb), (self.wiring.reference)(self.admux));
+        self.conversion = Conversion::Tracking { input, reference, ends_at: start + end * self.period() / 2 };
         chip.set_alarm(start + hold * self.period() / 2);
     }
 
-    fn convert(&self, admux: u8, chip: &Context) -> u16 {
-        let input = match admux & MUX {
-            8 => SENSOR_VOLTS,
-            14 => BANDGAP_VOLTS,
-            channel => self.wiring.inputs.get(usize::from(channel)).map_or(0.0, |&pin| chip.signal(pin).volts),
-        };
-        // Diagrams leave AREF unwired, and mean the supply.
-        let aref = chip.signal(self.wiring.aref);
-        let reference = match admux >> 6 {
-            0 if aref.level != Level::Floating => aref.volts,
-            3 => BANDGAP_VOLTS,
-            _ => chip.circuit.supply_volts(),
-        };
-        // The margin keeps an exact step, such as half of the supply, from rounding down.
-        ((input / reference * 1024.0 + 0.0005) as u16).min(1023)
-    }
-
-    fn write_adcsra(&mut self, value: u8, chip: &mut Context) {
+    fn write_adcsra(&mut self, write: Write, chip: &mut Context) {
+        let value = write.over(self.adcsra);
         if self.adcsra & ADEN == 0 {
             self.prescaler_start = chip.now;
         }
@@ -145,17 +151,36 @@ impl Adc {
     }
 
     fn tell_others(&mut self, chip: &mut Context) {
-        let source = usize::from(self.adcsrb & ADTS).checked_sub(1);
-        let trigger = source.map_or(0, |source| self.wiring.triggers[source].mask());
+        let source = usize::from(self.adcsrb & self.wiring.adts_bits).checked_sub(1);
+        let trigger = source.and_then(|source| self.wiring.triggers.get(source)).map_or(0, |vector| vector.mask());
         if std::mem::replace(&mut chip.shared.interrupts.adc_trigger, trigger) != trigger {
             chip.announce(Notice::AdcTriggerChosen);
         }
         let offers = self.adcsrb & ACME != 0 && self.adcsra & ADEN == 0;
-        let offered = self.wiring.inputs.get(usize::from(self.admux & 0b111)).copied().filter(|_| offers);
+        let offered = (self.wiring.comparator_input)(self.admux, self.adcsrb).filter(|_| offers);
         if std::mem::replace(&mut self.offered_input, offered) != offered {
             chip.announce(Notice::ComparatorInput(offered));
         }
     }
+}
+
+fn convert(input: Input, reference: Reference, chip: &Context) -> u16 {
+    let full_scale = match reference {
+        Reference::Volts(volts) => volts,
+        Reference::Aref(pin) if chip.signal(pin).level != Level::Floating => chip.signal(pin).volts,
+        // Diagrams leave AREF unwired, and mean the supply.
+        Reference::Aref(_) | Reference::Supply => chip.circuit.supply_volts(),
+    };
+    let amplified =
+        |[plus, minus]: [Pin; 2], gain: u8| (chip.signal(plus).volts - chip.signal(minus).volts) * f32::from(gain);
+    let (volts, lowest, steps) = match input {
+        Input::Pin(pin) => (chip.signal(pin).volts, 0, 1024),
+        Input::Volts(volts) => (volts, 0, 1024),
+        Input::Difference(pins, gain) => (amplified(pins, gain), -512, 512),
+    };
+    // The margin keeps an exact step, such as half of the supply, from rounding down.
+    let code = (volts / full_scale * steps as f32 + 0.0005).floor() as i32;
+    code.clamp(lowest, steps - 1) as u16 & 0x3ff
 }
 
 impl Peripheral for Adc {
@@ -174,7 +199,7 @@ impl Peripheral for Adc {
             }
             Register::ADCSRB => self.adcsrb,
             Register::ADMUX => self.admux,
-            Register::DIDR0 => self.didr0,
+            Register::DIDR(index) => self.didr[index],
         }
     }
 
@@ -192,12 +217,13 @@ impl Peripheral for Adc {
     fn write(&mut self, register: Register, write: Write, chip: &mut Context) {
         match register {
             Register::ADCL | Register::ADCH => {}
-            Register::ADCSRA => self.write_adcsra(write.ones, chip),
-            Register::ADCSRB => self.adcsrb = write.ones & (ACME | ADTS),
-            Register::ADMUX => self.admux = write.ones & !(1 << 4),
-            Register::DIDR0 => {
-                self.didr0 = write.ones & 0x3f;
-                chip.shared.ports.disable_inputs(self.wiring.inputs, self.didr0);
+            Register::ADCSRA => self.write_adcsra(write, chip),
+            Register::ADCSRB => self.adcsrb = write.over(self.adcsrb) & self.wiring.adcsrb_bits,
+            Register::ADMUX => self.admux = write.over(self.admux) & self.wiring.admux_bits,
+            Register::DIDR(index) => {
+                let pins = self.wiring.didr_pins[index];
+                self.didr[index] = write.over(self.didr[index]) & (u8::MAX >> (8 - pins.len()));
+                chip.shared.ports.disable_inputs(pins, self.didr[index]);
             }
         }
         self.tell_others(chip);
@@ -207,8 +233,8 @@ impl Peripheral for Adc {
         match self.conversion {
             Conversion::Idle => {}
             Conversion::Starting => self.begin(chip.now, (3, 26), chip),
-            Conversion::Tracking { admux, ends_at } => {
-                self.conversion = Conversion::Holding { result: self.convert(admux, chip) };
+            Conversion::Tracking { input, reference, ends_at } => {
+                self.conversion = Conversion::Holding { result: convert(input, reference, chip) };
                 chip.set_alarm(ends_at);
             }
             Conversion::Holding { result } => {
@@ -217,7 +243,7 @@ impl Peripheral for Adc {
                 }
                 self.conversion = Conversion::Idle;
                 chip.shared.interrupts.set_flag(self.wiring.vector, true);
-                if self.adcsra & ADATE != 0 && self.adcsrb & ADTS == 0 {
+                if self.adcsra & ADATE != 0 && self.adcsrb & self.wiring.adts_bits == 0 {
                     self.begin(chip.now, (3, 26), chip);
                 }
             }

@@ -1,7 +1,9 @@
-//! The ATmega328P, with the fuses of an Arduino Uno.
+//! The ATmega328P, with the fuses of Arduino's boards.
+
+use mokxi_cpu::avr::Variant;
 
 use super::Table;
-use super::adc::{self, Adc};
+use super::adc::{self, Adc, BANDGAP_VOLTS, Input, Reference};
 use super::comparator::{self, Comparator};
 use super::eeprom::{self, Eeprom};
 use super::external_interrupts::{self, ExternalInterrupts, PinChangeRegister, PinChanges};
@@ -16,8 +18,13 @@ use super::twi::{self, Twi};
 use super::usart::{self, Usart};
 use super::watchdog::Watchdog;
 
-pub static ATMEGA328P: Table = Table {
+pub static ATMEGA328P: Table = UNO;
+/// The Nano's and the Pro Mini's fuses leave more room for a bootloader.
+pub static ATMEGA328P_2K_BOOT: Table = Table { boot_start: 0x7800, fuses_and_lock: [0xff, 0xcf, 0xfd, 0xda], ..UNO };
+
+const UNO: Table = Table {
     name: "ATmega328P",
+    variant: Variant::Mega,
     flash_bytes: 32 * 1024,
     page_bytes: 128,
     boot_start: 0x7e00,
@@ -26,7 +33,9 @@ pub static ATMEGA328P: Table = Table {
     eeprom_bytes: 1024,
     signature: [0x1e, 0x95, 0x0f],
     fuses_and_lock: [0xff, 0xcf, 0xfd, 0xde],
+    vector_count: 26,
     vector_words: 2,
+    start_up_cycles: 16 * 1024,
     memory_vectors: EE_READY.mask() | SPM_READY.mask(),
     // The fuses give PB6 and PB7 to the crystal, and PC6 to the reset input.
     ports: &[(0x23, 0x3f), (0x26, 0x3f), (0x29, 0xff)],
@@ -35,8 +44,10 @@ pub static ATMEGA328P: Table = Table {
         "PB0", "PB1", "PB2", "PB3", "PB4", "PB5", "PB6", "PB7",
         "PC0", "PC1", "PC2", "PC3", "PC4", "PC5", "PC6", "PC7",
         "PD0", "PD1", "PD2", "PD3", "PD4", "PD5", "PD6", "PD7",
-        "AREF", "RESET",
+        "AREF", "RESET", "ADC6", "ADC7",
     ],
+    serial_pins: &[[PD[1].0, PD[0].0]],
+    modulated_pin: None,
     place_peripherals: |layout| {
         place_system(layout);
         place_timers(layout);
@@ -50,16 +61,16 @@ const PC: [Pin; 8] = Pin::of_port(1);
 const PD: [Pin; 8] = Pin::of_port(2);
 const AREF: Pin = Pin(24);
 const RESET: Pin = Pin(25);
+const ADC_PINS: [Pin; 8] = [PC[0], PC[1], PC[2], PC[3], PC[4], PC[5], Pin(26), Pin(27)];
+const SENSOR_VOLTS: f32 = 0.314;
 
-const PRADC: u8 = 1 << 0;
-const PRUSART0: u8 = 1 << 1;
-const PRSPI: u8 = 1 << 2;
-const PRTIM1: u8 = 1 << 3;
-const PRTIM0: u8 = 1 << 5;
-const PRTIM2: u8 = 1 << 6;
-const PRTWI: u8 = 1 << 7;
-const PSRSYNC: u8 = 1 << 0;
-const PSRASY: u8 = 1 << 1;
+const PRADC: u16 = 1 << 0;
+const PRUSART0: u16 = 1 << 1;
+const PRSPI: u16 = 1 << 2;
+const PRTIM1: u16 = 1 << 3;
+const PRTIM0: u16 = 1 << 5;
+const PRTIM2: u16 = 1 << 6;
+const PRTWI: u16 = 1 << 7;
 
 const INT0: Vector = Vector(1);
 const PCINT0: Vector = Vector(3);
@@ -85,12 +96,12 @@ const SPM_READY: Vector = Vector(25);
 #[rustfmt::skip]
 fn place_system(layout: &mut Layout) {
     use {ClockSource::Always, PinChangeRegister::*, eeprom::Register::*, external_interrupts::Register::*, system::Register::*};
-    layout.place(System::new(RESET), Always, Vector(0).and_next(0), &[
+    layout.place(System::new(RESET, 0xef), Always, [], &[
         (0x3e, GPIOR(0)), (0x4a, GPIOR(1)), (0x4b, GPIOR(2)), (0x43, GTCCR), (0x53, SMCR), (0x54, MCUSR), (0x55, MCUCR),
-        (0x61, CLKPR), (0x64, PRR), (0x66, OSCCAL),
+        (0x61, CLKPR), (0x64, PRR(0)), (0x66, OSCCAL),
     ]);
-    layout.place(ExternalInterrupts::new(&[PD[2], PD[3]], INT0), Always, INT0.and_next(1), &[
-        (0x3c, EIFR), (0x3d, EIMSK), (0x69, EICRA),
+    layout.place(ExternalInterrupts::new([(0, PD[2]), (1, PD[3])], INT0, 0), Always, INT0.and_next(1), &[
+        (0x3c, EIFR), (0x3d, EIMSK), (0x69, EICR(0)),
     ]);
     layout.place(PinChanges::new(const { &[&PB, PC.split_at(7).0, &PD] }, PCINT0), Always, PCINT0.and_next(2), &[
         (0x3b, PCIFR), (0x68, PCICR), (0x6b, PCMSK(0)), (0x6c, PCMSK(1)), (0x6d, PCMSK(2)),
@@ -106,28 +117,16 @@ fn place_system(layout: &mut Layout) {
 fn place_timers(layout: &mut Layout) {
     use timer::Register::*;
     let timer0 = timer::Wiring {
-        flags: &[(0, TIMER0_OVF), (1, TIMER0_COMPA), (2, TIMER0_COMPB)],
-        prescalers: &[0, 3, 6, 8, 10],
-        prescaler_reset: PSRSYNC,
-        output_pins: [PD[6], PD[5]],
         clock_pin: Some(PD[4]),
-        capture_pin: None,
+        ..timer::Wiring::new(&[(0, TIMER0_OVF), (1, TIMER0_COMPA), (2, TIMER0_COMPB)], [PD[6], PD[5]])
     };
     let timer1 = timer::Wiring {
-        flags: &[(0, TIMER1_OVF), (1, TIMER1_COMPA), (2, TIMER1_COMPB), (5, TIMER1_CAPT)],
-        output_pins: [PB[1], PB[2]],
         clock_pin: Some(PD[5]),
         capture_pin: Some(PB[0]),
-        ..timer0
+        captures_comparator: true,
+        ..timer::Wiring::new(&[(0, TIMER1_OVF), (1, TIMER1_COMPA), (2, TIMER1_COMPB), (5, TIMER1_CAPT)], [PB[1], PB[2]])
     };
-    let timer2 = timer::Wiring {
-        flags: &[(0, TIMER2_OVF), (1, TIMER2_COMPA), (2, TIMER2_COMPB)],
-        prescalers: &[0, 3, 5, 6, 7, 8, 10],
-        prescaler_reset: PSRASY,
-        output_pins: [PB[3], PD[3]],
-        clock_pin: None,
-        capture_pin: None,
-    };
+    let timer2 = timer::Wiring::timer2(&[(0, TIMER2_OVF), (1, TIMER2_COMPA), (2, TIMER2_COMPB)], [PB[3], PD[3]]);
     layout.place(Timer::new(timer0), ClockSource::Io(PRTIM0), TIMER0_COMPA.and_next(2), &[
         (0x35, TIFR), (0x44, TCCRA), (0x45, TCCRB), (0x46, TCNTL), (0x47, OCRL(0)), (0x48, OCRL(1)), (0x6e, TIMSK),
     ]);
@@ -143,11 +142,9 @@ fn place_timers(layout: &mut Layout) {
 
 #[rustfmt::skip]
 fn place_serial(layout: &mut Layout) {
-    use {spi::Register::*, twi::Register::*, usart::Register::*};
-    let usart = usart::Wiring { rxd: PD[0], txd: PD[1], xck: PD[4], first_vector: USART_RX };
-    layout.place(Usart::new(usart), ClockSource::Io(PRUSART0), USART_RX.and_next(2), &[
-        (0xc0, UCSRA), (0xc1, UCSRB), (0xc2, UCSRC), (0xc4, UBRRL), (0xc5, UBRRH), (0xc6, UDR),
-    ]);
+    use {spi::Register::*, twi::Register::*};
+    let usart = usart::Wiring { rxd: PD[0], txd: PD[1], xck: PD[4], first_vector: USART_RX, hides_frames: true };
+    layout.place(Usart::new(usart), ClockSource::Io(PRUSART0), USART_RX.and_next(2), &usart::registers(0xc0));
     let spi = spi::Wiring { ss: PB[2], mosi: PB[3], miso: PB[4], sck: PB[5], vector: SPI_STC };
     layout.place(Spi::new(spi), ClockSource::Io(PRSPI), SPI_STC.and_next(0), &[
         (0x4c, SPCR), (0x4d, SPSR), (0x4e, SPDR),
@@ -162,15 +159,29 @@ fn place_serial(layout: &mut Layout) {
 fn place_analog(layout: &mut Layout) {
     use {adc::Register::*, comparator::Register::*};
     let adc = adc::Wiring {
-        inputs: const { PC.split_at(6).0 },
-        aref: AREF,
+        input: |admux, _| match admux & 0b1111 {
+            channel @ 0..8 => Input::Pin(ADC_PINS[usize::from(channel)]),
+            8 => Input::Volts(SENSOR_VOLTS),
+            14 => Input::Volts(BANDGAP_VOLTS),
+            _ => Input::Volts(0.0),
+        },
+        comparator_input: |admux, _| Some(ADC_PINS[usize::from(admux & 0b111)]),
+        reference: |admux| match admux >> 6 {
+            0 => Reference::Aref(AREF),
+            3 => Reference::Volts(BANDGAP_VOLTS),
+            _ => Reference::Supply,
+        },
+        admux_bits: 0xef,
+        adcsrb_bits: 0x47,
+        adts_bits: 0b111,
+        didr_pins: const { &[PC.split_at(6).0] },
         vector: ADC,
-        triggers: [ANALOG_COMP, INT0, TIMER0_COMPA, TIMER0_OVF, TIMER1_COMPB, TIMER1_OVF, TIMER1_CAPT],
+        triggers: &[ANALOG_COMP, INT0, TIMER0_COMPA, TIMER0_OVF, TIMER1_COMPB, TIMER1_OVF, TIMER1_CAPT],
     };
     layout.place(Adc::new(adc), ClockSource::Adc(PRADC), ADC.and_next(0), &[
-        (0x78, ADCL), (0x79, ADCH), (0x7a, ADCSRA), (0x7b, ADCSRB), (0x7c, ADMUX), (0x7e, DIDR0),
+        (0x78, ADCL), (0x79, ADCH), (0x7a, ADCSRA), (0x7b, ADCSRB), (0x7c, ADMUX), (0x7e, DIDR(0)),
     ]);
-    layout.place(Comparator::new([PD[6], PD[7]], ANALOG_COMP), ClockSource::Always, ANALOG_COMP.and_next(0), &[
+    layout.place(Comparator::new(&[PD[6], PD[7]], ANALOG_COMP), ClockSource::Always, ANALOG_COMP.and_next(0), &[
         (0x50, ACSR), (0x7f, DIDR1),
     ]);
 }

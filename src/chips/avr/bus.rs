@@ -21,7 +21,7 @@ const MAX_CHANGES_AT_ONCE: u32 = 10_000;
 /// Everything in the chip but its CPU.
 pub(super) struct Io {
     table: &'static Table,
-    layout: Layout,
+    pub layout: Layout,
     pub shared: Shared,
     alarms: Alarms,
     /// The circuit's next event, and the cycle that it falls in.
@@ -298,7 +298,7 @@ impl Attached<'_> {
     }
 
     #[inline(never)]
-    fn load_from_unit(&mut self, unit: u8, register: u8, cycle: u64) -> u8 {
+    pub fn load_from_unit(&mut self, unit: u8, register: u8, cycle: u64) -> u8 {
         let read =
             |it: &mut dyn Numbered, context: &mut Context| if context.runs { it.read(register, context) } else { 0 };
         let value = self.call(unit.into(), cycle, read);
@@ -306,16 +306,30 @@ impl Attached<'_> {
         value
     }
 
+    #[inline]
+    pub fn store_to_unit(&mut self, unit: u8, register: u8, write: Write, cycle: u64) {
+        self.call(unit.into(), cycle, |peripheral, context| {
+            if context.runs {
+                peripheral.write(register, write, context);
+            }
+        })
+    }
+
+    #[inline]
+    pub fn forecast_of_unit(&mut self, unit: u8, register: u8, cycle: u64) -> Option<Forecast> {
+        self.call(unit.into(), cycle, |peripheral, context| {
+            let forecast = if context.runs { peripheral.forecast(register, context)? } else { Forecast::steady(0) };
+            Some(Forecast { until: forecast.until.saturating_add(cycle - context.now), ..forecast })
+        })
+    }
+
     #[inline(never)]
     fn store_and_settle(&mut self, address: u32, write: Write, cycle: u64) {
         match self.target(address) {
             Target::Port(port, ports::Register::DDR) => self.write_directions(port, write, cycle),
             Target::Port(port, register) => self.io.shared.ports.write(port.into(), register, write),
-            Target::Unit { unit, register } => self.call(unit.into(), cycle, |peripheral, context| {
-                if context.runs {
-                    peripheral.write(register, write, context);
-                }
-            }),
+            Target::Unit { unit, register } => self.store_to_unit(unit, register, write, cycle),
+            Target::Joint(joint) => self.store_to_joint(joint, write, cycle),
             _ if address == WATCHDOG_RESET => {
                 self.io.shared.power.watchdog_fed_at = self.io.shared.clock.time_of(cycle)
             }
@@ -345,6 +359,7 @@ impl Bus for Attached<'_> {
                 }
             }
             Target::Unit { unit, register } => self.load_from_unit(unit, register, cycle),
+            Target::Joint(joint) => self.load_from_joint(joint, cycle),
             Target::Reserved | Target::Cpu => {
                 self.note_reserved(address);
                 0
@@ -385,10 +400,8 @@ impl Bus for Attached<'_> {
                     Some(forecast)
                 }
             }
-            Target::Unit { unit, register } => self.call(unit.into(), cycle, |peripheral, context| {
-                let forecast = if context.runs { peripheral.forecast(register, context)? } else { Forecast::steady(0) };
-                Some(Forecast { until: forecast.until.saturating_add(cycle - context.now), ..forecast })
-            }),
+            Target::Unit { unit, register } => self.forecast_of_unit(unit, register, cycle),
+            Target::Joint(joint) => self.forecast_of_joint(joint, cycle),
             Target::Reserved | Target::Cpu => None,
         }
     }
@@ -400,6 +413,7 @@ impl Bus for Attached<'_> {
             Target::Unit { unit, register } => {
                 self.io.layout.units[usize::from(unit)].peripheral.ignores(register, write)
             }
+            Target::Joint(_) => false,
             Target::Reserved | Target::Cpu => address == WATCHDOG_RESET,
         }
     }

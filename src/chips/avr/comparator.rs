@@ -25,9 +25,9 @@ pub(super) enum Register {
 }
 
 pub(super) struct Comparator {
-    /// `AIN0` and `AIN1`.
-    pins: [Pin; 2],
-    negative_input: Pin,
+    /// `AIN0` and `AIN1`. A chip without the second has the bandgap in its place.
+    pins: &'static [Pin],
+    negative_input: Option<Pin>,
     vector: Vector,
     acsr: u8,
     didr1: u8,
@@ -35,8 +35,8 @@ pub(super) struct Comparator {
 }
 
 impl Comparator {
-    pub fn new(pins: [Pin; 2], vector: Vector) -> Comparator {
-        Comparator { pins, negative_input: pins[1], vector, acsr: 0, didr1: 0, output: false }
+    pub fn new(pins: &'static [Pin], vector: Vector) -> Comparator {
+        Comparator { pins, negative_input: pins.get(1).copied(), vector, acsr: 0, didr1: 0, output: false }
     }
 
     fn positive_volts(&self, chip: &Context) -> f32 {
@@ -44,7 +44,8 @@ impl Comparator {
     }
 
     fn compare(&self, chip: &Context) -> bool {
-        self.acsr & ACD == 0 && self.positive_volts(chip) > chip.signal(self.negative_input).volts
+        let negative_volts = self.negative_input.map_or(BANDGAP_VOLTS, |pin| chip.signal(pin).volts);
+        self.acsr & ACD == 0 && self.positive_volts(chip) > negative_volts
     }
 
     /// The comparator is on from reset, and its pins are mostly used for other things. So it listens only while an
@@ -53,7 +54,9 @@ impl Comparator {
         let shows = self.acsr & (ACIE | ACIC) != 0 || !chip.shared.interrupts.flag(self.vector);
         let listens = self.acsr & ACD == 0 && shows;
         chip.listen(self.pins[0], listens);
-        chip.listen(self.negative_input, listens && self.positive_volts(chip) > 0.0);
+        if let Some(pin) = self.negative_input {
+            chip.listen(pin, listens && self.positive_volts(chip) > 0.0);
+        }
     }
 
     fn update(&mut self, chip: &mut Context) {
@@ -87,15 +90,15 @@ impl Peripheral for Comparator {
         match register {
             Register::ACSR => {
                 self.output = self.compare(chip);
-                self.acsr = write.ones & !(ACO | ACI);
+                self.acsr = write.over(self.acsr) & !(ACO | ACI);
                 chip.shared.interrupts.clear_flags(&[(4, self.vector)], write.ones);
                 chip.shared.interrupts.enable(self.vector, self.acsr & ACIE != 0);
                 chip.announce(Notice::CaptureSource((self.acsr & ACIC != 0).then_some(self.output)));
                 self.update(chip);
             }
             Register::DIDR1 => {
-                self.didr1 = write.ones & 0b11;
-                chip.shared.ports.disable_inputs(&self.pins, self.didr1);
+                self.didr1 = write.ones & ((1 << self.pins.len()) - 1);
+                chip.shared.ports.disable_inputs(self.pins, self.didr1);
             }
         }
     }
@@ -111,8 +114,10 @@ impl Peripheral for Comparator {
                 self.output = self.compare(chip);
             }
             Notice::ComparatorInput(pin) => {
-                chip.listen(self.negative_input, false);
-                self.negative_input = pin.unwrap_or(self.pins[1]);
+                if let Some(before) = self.negative_input {
+                    chip.listen(before, false);
+                }
+                self.negative_input = pin.or(self.pins.get(1).copied());
                 self.update(chip);
             }
             _ => {}

@@ -3,7 +3,7 @@
 use mokxi_cpu::avr::Write;
 
 use super::interrupts::Vector;
-use super::peripheral::{Context, Notice, Peripheral};
+use super::peripheral::{Context, Notice, Peripheral, with_byte};
 use super::ports::Pin;
 use super::synchroniser::{EDGE_DELAY, Edges};
 
@@ -17,35 +17,39 @@ const RISING_EDGE: u8 = 3;
 pub(super) enum Register {
     EIFR,
     EIMSK,
-    EICRA,
+    /// `EICRA`, and as 1 `EICRB`.
+    EICR(u8),
 }
 
 pub(super) struct ExternalInterrupts {
-    pins: &'static [Pin],
+    /// Each interrupt's number, and its pin.
+    pins: Vec<(u8, Pin)>,
     vectors: Vec<(u8, Vector)>,
-    eicra: u8,
+    /// The interrupts whose edges are found without the I/O clock, and so can end a deep sleep.
+    asynchronous: u8,
+    eicr: u16,
     was_high: u8,
     edges: Edges<Vector>,
 }
 
 impl ExternalInterrupts {
-    pub fn new(pins: &'static [Pin], first: Vector) -> ExternalInterrupts {
-        ExternalInterrupts {
-            pins,
-            vectors: consecutive(pins.len(), first),
-            eicra: 0,
-            was_high: 0,
-            edges: Edges::default(),
-        }
+    pub fn new(pins: impl IntoIterator<Item = (u8, Pin)>, int0: Vector, asynchronous: u8) -> ExternalInterrupts {
+        let pins: Vec<_> = pins.into_iter().collect();
+        let vectors = pins.iter().map(|&(number, _)| (number, Vector(int0.0 + number))).collect();
+        ExternalInterrupts { pins, vectors, asynchronous, eicr: 0, was_high: 0, edges: Edges::default() }
     }
 
     fn sense(&self, number: u8) -> u8 {
-        self.eicra >> (2 * number) & 3
+        (self.eicr >> (2 * number) & 3) as u8
+    }
+
+    fn levels(&self, chip: &Context) -> u8 {
+        self.pins.iter().fold(0, |bits, &(number, pin)| bits | levels(&[pin], chip) << number)
     }
 
     /// A low level requests its interrupt for as long as it lasts, and shows in no flag.
     fn follow_levels(&self, chip: &mut Context) {
-        for (&pin, &(number, vector)) in self.pins.iter().zip(&self.vectors) {
+        for (&(_, pin), &(number, vector)) in self.pins.iter().zip(&self.vectors) {
             let is_level = self.sense(number) == LOW_LEVEL;
             if is_level {
                 chip.shared
@@ -68,7 +72,7 @@ impl Peripheral for ExternalInterrupts {
         match register {
             Register::EIFR => chip.shared.interrupts.read_flags(&self.vectors) & self.edge_sensed(),
             Register::EIMSK => chip.shared.interrupts.read_mask(&self.vectors),
-            Register::EICRA => self.eicra,
+            Register::EICR(half) => (self.eicr >> (8 * half)) as u8,
         }
     }
 
@@ -77,23 +81,27 @@ impl Peripheral for ExternalInterrupts {
         match register {
             Register::EIFR => interrupts.clear_flags(&self.vectors, write.ones),
             Register::EIMSK => interrupts.write_mask(&self.vectors, write.over(interrupts.read_mask(&self.vectors))),
-            Register::EICRA => {
+            Register::EICR(half) => {
                 interrupts.clear_flags(&self.vectors, !self.edge_sensed());
-                self.eicra = write.ones & (u8::MAX >> (8 - 2 * self.pins.len()));
+                let present = self.pins.iter().fold(0, |bits, &(number, _)| bits | 3 << (2 * number));
+                self.eicr = with_byte(self.eicr, half, write.ones) & present;
             }
         }
-        self.was_high = levels(self.pins, chip);
+        self.was_high = self.levels(chip);
         self.follow_levels(chip);
+        // An interrupt's pin may be a `TXD` in the middle of a frame.
+        if chip.shared.console.unseen_frame.is_on_any(self.pins.iter().map(|&(_, pin)| pin)) {
+            chip.announce(Notice::ObserversChanged);
+        }
     }
 
     fn pin_changed(&mut self, _pin: Pin, chip: &mut Context) {
-        let levels = levels(self.pins, chip);
+        let levels = self.levels(chip);
         let changed = std::mem::replace(&mut self.was_high, levels) ^ levels;
-        // Edges are found with the I/O clock, so they cannot end a deep sleep.
         for &(number, vector) in self.vectors.iter().filter(|(number, _)| changed >> number & 1 == 1) {
             let (sense, rose) = (self.sense(number), levels >> number & 1 == 1);
             let is_sensed = sense == ANY_EDGE || sense == if rose { RISING_EDGE } else { FALLING_EDGE };
-            if is_sensed && chip.shared.power.io_clock_runs() {
+            if is_sensed && (chip.shared.power.io_clock_runs() || self.asynchronous >> number & 1 == 1) {
                 raise_later(&mut self.edges, vector, chip);
             }
         }
@@ -161,9 +169,9 @@ impl Peripheral for PinChanges {
             PinChangeRegister::PCIFR => chip.shared.interrupts.clear_flags(&self.vectors, write.ones),
             PinChangeRegister::PCICR => chip.shared.interrupts.write_mask(&self.vectors, write.ones),
             PinChangeRegister::PCMSK(group) => {
-                self.pcmsk[group] = write.ones & (u8::MAX >> (8 - self.groups[group].len()));
+                self.pcmsk[group] = write.over(self.pcmsk[group]) & (u8::MAX >> (8 - self.groups[group].len()));
                 for (bit, &pin) in self.groups[group].iter().enumerate() {
-                    chip.listen(pin, write.ones >> bit & 1 == 1);
+                    chip.listen(pin, self.pcmsk[group] >> bit & 1 == 1);
                 }
                 self.was_high[group] = self.masked_levels(group, chip);
                 chip.announce(Notice::ObserversChanged);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mokxi_circuit::Circuit;
-use mokxi_cpu::avr::Avr;
-use mokxi_cpu::{Engine, Program};
+use mokxi_cpu::avr::{Avr, Instruction};
+use mokxi_cpu::{Engine, Isa, Program};
 use mokxi_firmware::{Architecture, Firmware};
 
 use super::Table;
@@ -37,6 +37,10 @@ impl Model for Table {
         self.pin_names
     }
 
+    fn serial_pins(&self) -> &'static [[u8; 2]] {
+        self.serial_pins
+    }
+
     fn load(&'static self, firmware: &Firmware) -> Result<Box<dyn Image>, String> {
         let wrong_chip = |other: &str| Err(format!("it was built for {other}, not for the board's {}", self.name));
         if let Some(architecture) = firmware.architecture.filter(|&architecture| architecture != Architecture::Avr) {
@@ -59,14 +63,14 @@ impl Model for Table {
                 || format!("it reaches address {end:#x}, but the {}'s {name} has only {size} bytes", self.name);
             memory.get_mut(start..end).ok_or_else(too_big)?.copy_from_slice(&segment.data);
         }
-        let mut isa = Avr { sram: self.sram.clone(), stack_floor: self.sram.start };
+        let mut isa = Avr { variant: self.variant, sram: self.sram.clone(), stack_floor: self.sram.start };
         let startup = Startup::read(&isa, &flash);
         // The linker's `_end` is where the variables end.
         let end = firmware.symbol("_end").and_then(|end| end.checked_sub(DATA_BASE as u32));
         let end = end.or_else(|| startup.end_of_variables(self.sram.start));
         isa.stack_floor = end.filter(|end| self.sram.contains(end)).unwrap_or(self.sram.start);
         // A HEX file does not name its chip.
-        if let Some(top) = startup.initial_stack().filter(|&top| is_another_chips_ramend(top, self)) {
+        if let Some(top) = startup.initial_stack().filter(|&top| is_another_chips_ramend(top, self, &isa, &flash)) {
             return wrong_chip(&format!("a chip whose SRAM ends at {top:#x}"));
         }
         let breakpoints = [0].into_iter().chain(firmware.symbol("abort").map(|address| address / 2)).collect();
@@ -78,7 +82,13 @@ impl Model for Table {
     }
 }
 
-/// A stack that was moved down on purpose is fine. Chips with no extended I/O end their SRAM at 0x..5f.
-fn is_another_chips_ramend(top: u32, table: &Table) -> bool {
-    top >= table.sram.end || top % 0x100 == 0x5f && table.sram.end % 0x100 != 0x60
+/// A stack that was moved down on purpose is fine, but a smaller chip has fewer vectors too. Chips with no extended
+/// I/O end their SRAM at 0x..5f.
+fn is_another_chips_ramend(top: u32, table: &Table, isa: &Avr, flash: &[u8]) -> bool {
+    let is_jump = |vector| {
+        matches!(isa.decode(flash, vector * table.vector_words).instruction, Instruction::Jmp(_) | Instruction::Rjmp(_))
+    };
+    top >= table.sram.end
+        || top % 0x100 == 0x5f && table.sram.end % 0x100 != 0x60
+        || top + 1 != table.sram.end && !(0..table.vector_count).all(is_jump)
 }

@@ -1,12 +1,11 @@
 //! Where a chip's peripherals are: their registers, vectors and clocks.
 
-use std::ops::Range;
-
 use mokxi_cpu::Forecast;
 use mokxi_cpu::avr::Write;
 
 use super::Table;
 use super::interrupts::Vector;
+use super::joint::{Field, Wires};
 use super::peripheral::{Context, NEVER, Notice, Peripheral};
 use super::ports::{self, Pin};
 use super::system::ClockSource;
@@ -21,6 +20,8 @@ pub(super) enum Target {
         unit: u8,
         register: u8,
     },
+    /// An index into [`Layout::joints`].
+    Joint(u8),
 }
 
 /// A peripheral with its registers numbered, so that the bus can hold any kind.
@@ -90,6 +91,7 @@ impl Unit {
 pub(super) struct Layout {
     pub targets: Vec<Target>,
     pub units: Vec<Unit>,
+    pub joints: Vec<Vec<Field>>,
     pub vector_owners: [u8; 64],
 }
 
@@ -102,7 +104,7 @@ impl Layout {
             let registers = [ports::Register::PIN, ports::Register::DDR, ports::Register::PORT];
             targets[address.into()..][..3].copy_from_slice(&registers.map(|it| Target::Port(port as u8, it)));
         }
-        let mut layout = Layout { targets, units: Vec::new(), vector_owners: [0; 64] };
+        let mut layout = Layout { targets, units: Vec::new(), joints: Vec::new(), vector_owners: [0; 64] };
         (table.place_peripherals)(&mut layout);
         layout
     }
@@ -111,15 +113,37 @@ impl Layout {
         &mut self,
         peripheral: P,
         source: ClockSource,
-        vectors: Range<u8>,
+        vectors: impl IntoIterator<Item = u8>,
         registers: &[(u16, P::Register)],
+    ) {
+        self.place_with_fields(peripheral, source, vectors, registers, &[]);
+    }
+
+    /// For a peripheral that has some of its registers' bits, `fields`, among those of others.
+    pub fn place_with_fields<P: Peripheral>(
+        &mut self,
+        peripheral: P,
+        source: ClockSource,
+        vectors: impl IntoIterator<Item = u8>,
+        registers: &[(u16, P::Register)],
+        fields: &[(u16, P::Register, Wires)],
     ) {
         let unit = self.units.len() as u8;
         for (register, &(address, _)) in registers.iter().enumerate() {
             self.targets[usize::from(address)] = Target::Unit { unit, register: register as u8 };
         }
-        self.vector_owners[vectors.start.into()..vectors.end.into()].fill(unit);
-        let peripheral = Box::new((peripheral, registers.iter().map(|&(_, register)| register).collect()));
+        for (&(address, _, wires), register) in fields.iter().zip(registers.len() as u8..) {
+            let (target, field) = (&mut self.targets[usize::from(address)], Field { unit, register, wires });
+            if let Target::Joint(joint) = *target {
+                self.joints[usize::from(joint)].push(field);
+            } else {
+                *target = Target::Joint(self.joints.len() as u8);
+                self.joints.push(vec![field]);
+            }
+        }
+        vectors.into_iter().for_each(|vector| self.vector_owners[usize::from(vector)] = unit);
+        let numbered = registers.iter().map(|it| it.1).chain(fields.iter().map(|it| it.1));
+        let peripheral = Box::new((peripheral, numbered.collect()));
         self.units.push(Unit { peripheral, source, lag: 0, stopped_at: None, alarm: NEVER });
     }
 }

@@ -13,6 +13,7 @@ use super::interrupts::{Interrupts, Vector};
 use super::ports::{Pin, Ports};
 use super::spm::SelfProgramming;
 use super::system::{Power, SleepMode};
+use super::timer;
 use super::usart::Console;
 
 pub(super) const NEVER: u64 = u64::MAX;
@@ -88,6 +89,7 @@ pub(super) struct Shared {
     pub clock: Clock,
     pub power: Power,
     pub console: Console,
+    pub timer_outputs: timer::Outputs,
     pub eeprom: Vec<u8>,
     pub self_programming: SelfProgramming,
     pub notices: VecDeque<Notice>,
@@ -172,6 +174,11 @@ pub(super) fn bit_if(set: bool, mask: u8) -> u8 {
 #[inline]
 pub(super) fn with_bit(byte: u8, mask: u8, set: bool) -> u8 {
     byte & !mask | bit_if(set, mask)
+}
+
+/// `word` with its low byte, or with `number` 1 its high byte, replaced.
+pub(super) fn with_byte(word: u16, number: u8, byte: u8) -> u16 {
+    word & !(0xff << (8 * number)) | u16::from(byte) << (8 * number)
 }
 
 /// The four cycles after a "change enable" bit is written, in which a protected setting can be changed.

@@ -101,6 +101,8 @@ struct Port {
     directions: [Replaced; 2],
     values: [Replaced; 2],
     input_disabled: u8,
+    /// Pins that can only pull low, and are otherwise pulled up.
+    open_drain: u8,
     /// The outputs, and the pins that are high or pulled up.
     outputs: u8,
     highs: u8,
@@ -139,6 +141,7 @@ impl Ports {
     pub fn reset(&mut self) {
         for port in &mut self.ports {
             (port.ddr, port.port, port.input_disabled, port.directions, port.values, port.heard) = Default::default();
+            port.open_drain = 0;
         }
         self.listeners.fill(0);
         self.disable_pull_ups(false);
@@ -226,6 +229,14 @@ impl Ports {
         self.stale |= 1 << pin.port();
     }
 
+    /// The peripheral must listen to the pin for as long as this lasts.
+    #[expect(dead_code)]
+    pub fn set_open_drain(&mut self, pin: Pin, is_open_drain: bool) {
+        let port = &mut self.ports[pin.port()];
+        port.open_drain = with_bit(port.open_drain, pin.mask(), is_open_drain);
+        self.stale |= 1 << pin.port();
+    }
+
     pub fn disable_pull_ups(&mut self, disabled: bool) {
         (self.pull_ups_disabled, self.stale) = (disabled, (1 << self.ports.len()) - 1);
     }
@@ -294,6 +305,8 @@ impl Ports {
             let outputs = port.directions[1].over(port.directions[0].over(port.ddr));
             let values = port.values[1].over(port.values[0].over(port.port));
             let highs = outputs & values | if self.pull_ups_disabled { 0 } else { !outputs & port.port };
+            let outputs = outputs & !(port.open_drain & values);
+            let highs = highs | port.open_drain & !outputs;
             let changed = (outputs ^ port.outputs) | (highs ^ port.highs);
             (port.outputs, port.highs) = (outputs, highs);
             port.plain = port.private() & port.present & outputs & !(port.values[0].mask | port.values[1].mask);

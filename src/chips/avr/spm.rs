@@ -59,8 +59,8 @@ impl SelfProgramming {
     }
 
     /// Carries out an `SPM` in the boot section, with the byte address `z` and the word in `r1:r0`.
-    pub fn execute(&mut self, table: &Table, flash: &[u8], z: u16, word: [u8; 2]) -> Option<Programmed> {
-        let address = (usize::from(z) % flash.len()) & !1;
+    pub fn execute(&mut self, table: &Table, flash: &[u8], z: u32, word: [u8; 2]) -> Option<Programmed> {
+        let address = (z as usize % flash.len()) & !1;
         let (page, offset) = (address - address % table.page_bytes, address % table.page_bytes);
         match self.command.checked_sub(SELFPRGEN).filter(|_| !self.is_busy)? {
             operation @ (PGERS | PGWRT) => {

@@ -18,7 +18,7 @@ pub(super) fn check(cpu: &mut Cpu<Avr>, was_interrupt: bool) -> Result<(), Fault
 
 #[cold]
 fn judge(cpu: &mut Cpu<Avr>, pc: u32, was_interrupt: bool) -> Result<(), Fault> {
-    let Avr { sram, stack_floor } = cpu.program().isa().clone();
+    let Avr { variant, sram, stack_floor } = cpu.program().isa().clone();
     let lowest_used = u32::from(cpu.stack_pointer()) + 1;
     let instruction = cpu.instruction_at(pc);
     let has_grown = match half_written(instruction) {
@@ -26,7 +26,7 @@ fn judge(cpu: &mut Cpu<Avr>, pc: u32, was_interrupt: bool) -> Result<(), Fault> 
         Some((half, _)) if is_followed_by_other_half(cpu, half) => return Ok(()),
         // A function makes room for its frame by subtracting from a copy of the stack pointer.
         Some((_, source)) => origins_before(cpu.program(), pc).get(source) == Origin::MovedStackPointer,
-        None => matches!(instruction, Push(_) | Rcall(_) | Call(_) | Icall),
+        None => matches!(instruction, Push(_) | Rcall(..) | Call(..) | Icall(_) | Eicall),
     };
     if has_grown && !(stack_floor..=sram.end).contains(&lowest_used) {
         let message = if (sram.start..stack_floor).contains(&lowest_used) {
@@ -41,7 +41,7 @@ fn judge(cpu: &mut Cpu<Avr>, pc: u32, was_interrupt: bool) -> Result<(), Fault> 
     // Any other write is a switch to a stack that the firmware keeps among its variables, as a scheduler's may be.
     // From then on, only the SRAM's bounds are sure.
     if !has_grown && stack_floor != sram.start {
-        let isa = Avr { stack_floor: sram.start, sram };
+        let isa = Avr { stack_floor: sram.start, sram, variant };
         cpu.load_program(Arc::new(cpu.program().rebuilt(isa, cpu.program().code().into())));
     }
     Ok(())
@@ -61,7 +61,7 @@ fn half_written(instruction: Instruction) -> Option<(u32, Slot)> {
 fn is_followed_by_other_half(cpu: &Cpu<Avr>, half: u32) -> bool {
     let first = cpu.next_instruction();
     let writes_other = |instruction| half_written(instruction).is_some_and(|(other, _)| other != half);
-    let goes_on = !matches!(first.instruction, Ret | Reti | Rjmp(_) | Jmp(_) | Ijmp);
+    let goes_on = !matches!(first.instruction, Ret(_) | Reti(_) | Rjmp(_) | Jmp(_) | Ijmp | Eijmp);
     writes_other(first.instruction) || goes_on && writes_other(cpu.instruction_at(cpu.pc() + u32::from(first.length)))
 }
 

@@ -36,9 +36,10 @@ impl Startup {
 
     /// The end of `.bss` or, without one, of `.data`, from the loops that fill them. `.noinit` does not show.
     pub fn end_of_variables(&self, sram_start: u32) -> Option<u32> {
-        let data_end = self.find_loop(sram_start, |body| {
-            matches!(body, [Ldi(Slot(30), _), Ldi(Slot(31), _), Rjmp(2), Lpm { .. }, St { r: Slot(0), .. }, ..])
-                .then_some(5)
+        let data_end = self.find_loop(sram_start, |body| match body {
+            [Ldi(Slot(30), _), Ldi(Slot(31), _), Rjmp(2), Lpm { .. }, St { r: Slot(0), .. }, ..] => Some(5),
+            [Ldi(..), Ldi(..), Ldi(..), SetExtension(..), Rjmp(2), Elpm { .. }, St { r: Slot(0), .. }, ..] => Some(7),
+            _ => None,
         });
         let bss_end = self.find_loop(data_end.unwrap_or(sram_start), |body| {
             matches!(body, [Rjmp(1), St { r: Slot(1), .. }, ..]).then_some(2)

@@ -4,7 +4,7 @@ use mokxi_circuit::{Level, Time};
 use mokxi_cpu::Forecast;
 use mokxi_cpu::avr::Write;
 
-use super::peripheral::{Context, Notice, Peripheral, TimedSequence, bit_if};
+use super::peripheral::{Context, Notice, Peripheral, TimedSequence, bit_if, with_byte};
 use super::ports::Pin;
 use crate::ResetCause;
 
@@ -32,12 +32,12 @@ pub(super) enum SleepMode {
 }
 
 impl SleepMode {
-    /// The cycles from a waking interrupt until the clocks run again. The fuses give a crystal 16K to start.
-    pub fn start_up_cycles(self) -> u64 {
+    /// The cycles from a waking interrupt until the clocks run again. `oscillator` is what a stopped one needs.
+    pub fn start_up_cycles(self, oscillator: u64) -> u64 {
         match self {
             SleepMode::Idle | SleepMode::AdcNoiseReduction => 0,
             SleepMode::Standby | SleepMode::ExtendedStandby => 6,
-            SleepMode::PowerDown | SleepMode::PowerSave => 16 * 1024,
+            SleepMode::PowerDown | SleepMode::PowerSave => oscillator,
         }
     }
 
@@ -46,15 +46,15 @@ impl SleepMode {
     }
 }
 
-/// What clocks a peripheral, with its bit of `PRR`.
+/// What clocks a peripheral, with its bit of `PRR`, or of `PRR1:PRR0`.
 #[derive(Clone, Copy)]
 pub(super) enum ClockSource {
     /// It needs no clock, or has an oscillator of its own.
     Always,
-    Io(u8),
-    Adc(u8),
+    Io(u16),
+    Adc(u16),
     /// Timer 2's, which also runs in power-save.
-    Asynchronous(u8),
+    Asynchronous(u16),
 }
 
 /// The part of the system's state that the CPU and other peripherals need.
@@ -69,7 +69,7 @@ pub(super) struct Power {
     pub watchdog_resets: bool,
     mcusr: u8,
     smcr: u8,
-    prr: u8,
+    prr: u16,
 }
 
 impl Power {
@@ -113,13 +113,13 @@ impl Power {
         matches!(self.sleeping, None | Some(SleepMode::Idle))
     }
 
-    pub fn is_reduced(&self, prr_bit: u8) -> bool {
+    pub fn is_reduced(&self, prr_bit: u16) -> bool {
         self.prr & prr_bit != 0
     }
 
     pub fn runs(&self, source: ClockSource) -> bool {
         use SleepMode::*;
-        let (reduction, also_in): (u8, &[SleepMode]) = match source {
+        let (reduction, also_in): (u16, &[SleepMode]) = match source {
             ClockSource::Always => return true,
             ClockSource::Io(reduction) => (reduction, &[]),
             ClockSource::Adc(reduction) => (reduction, &[AdcNoiseReduction]),
@@ -139,13 +139,14 @@ pub(super) enum Register {
     MCUSR,
     MCUCR,
     CLKPR,
-    PRR,
+    PRR(u8),
     /// It trims the RC oscillator, which a board with a crystal does not use.
     OSCCAL,
 }
 
 pub(super) struct System {
     reset_pin: Pin,
+    prr_bits: u16,
     gpior: [u8; 3],
     gtccr: u8,
     mcucr: u8,
@@ -156,9 +157,19 @@ pub(super) struct System {
 }
 
 impl System {
-    pub fn new(reset_pin: Pin) -> System {
+    pub fn new(reset_pin: Pin, prr_bits: u16) -> System {
         let (gpior, gtccr, mcucr, clkpr, vector_change, prescaler_change) = Default::default();
-        System { reset_pin, gpior, gtccr, mcucr, clkpr, osccal: FACTORY_OSCCAL, vector_change, prescaler_change }
+        System {
+            reset_pin,
+            prr_bits,
+            gpior,
+            gtccr,
+            mcucr,
+            clkpr,
+            osccal: FACTORY_OSCCAL,
+            vector_change,
+            prescaler_change,
+        }
     }
 
     fn write_mcucr(&mut self, value: u8, chip: &mut Context) {
@@ -193,7 +204,7 @@ impl Peripheral for System {
             Register::MCUSR => chip.shared.power.mcusr,
             Register::MCUCR => self.mcucr | bit_if(self.vector_change.is_open(chip.now), IVCE),
             Register::CLKPR => self.clkpr | bit_if(self.prescaler_change.is_open(chip.now), CLKPCE),
-            Register::PRR => chip.shared.power.prr,
+            Register::PRR(number) => (chip.shared.power.prr >> (8 * number)) as u8,
             Register::OSCCAL => self.osccal,
         }
     }
@@ -217,7 +228,9 @@ impl Peripheral for System {
             Register::MCUSR => power.mcusr &= value,
             Register::MCUCR => self.write_mcucr(value, chip),
             Register::CLKPR => self.write_clkpr(value, chip),
-            Register::PRR => (power.prr, power.clocks_changed) = (value & 0xef, true),
+            Register::PRR(number) => {
+                (power.prr, power.clocks_changed) = (with_byte(power.prr, number, value) & self.prr_bits, true)
+            }
             Register::OSCCAL => self.osccal = value,
         }
     }

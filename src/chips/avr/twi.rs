@@ -57,7 +57,7 @@ pub(super) struct Wiring {
     pub scl: Pin,
     pub vector: Vector,
     /// Its bit of `PRR`.
-    pub power_reduction: u8,
+    pub power_reduction: u16,
 }
 
 /// What the present byte is to this interface.

@@ -1,12 +1,25 @@
 //! Opcodes, one line each, as the AVR Instruction Set Manual writes them.
 
+use super::Variant;
 use crate::{Decoded, Slot};
 
 pub(super) const X: Slot = Slot(26);
 pub(super) const Y: Slot = Slot(28);
 pub(super) const Z: Slot = Slot(30);
 
-/// I/O addresses are held as data addresses. A skip holds the length of the instruction that it passes over.
+/// A word address of 22 bits, in bytes so that an instruction stays small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target([u8; 3]);
+
+impl From<Target> for u32 {
+    #[inline(always)]
+    fn from(Target([low, middle, high]): Target) -> u32 {
+        u32::from_le_bytes([low, middle, high, 0])
+    }
+}
+
+/// I/O addresses are held as data addresses. A skip holds the length of the instruction that it passes over. A call
+/// or a return ends with the number of bytes in a return address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instruction {
     Nop,
@@ -74,13 +87,17 @@ pub enum Instruction {
         skip: u8,
     },
     Rjmp(i16),
-    Rcall(i16),
-    Jmp(u16),
-    Call(u16),
+    Rcall(i16, u8),
+    Jmp(Target),
+    Call(Target, u8),
     Ijmp,
-    Icall,
-    Ret,
-    Reti,
+    Icall(u8),
+    Eijmp,
+    Eicall,
+    Ret(u8),
+    Reti(u8),
+    /// `OUT` or `STS` to `RAMPZ` or `EIND`. A read of one is a `Mov`.
+    SetExtension(Slot, Slot),
     In(Slot, u8),
     Out(u8, Slot),
     /// `SBI` and `CBI`.
@@ -115,6 +132,10 @@ pub enum Instruction {
     Push(Slot),
     Pop(Slot),
     Lpm {
+        d: Slot,
+        increment: bool,
+    },
+    Elpm {
         d: Slot,
         increment: bool,
     },
@@ -154,7 +175,7 @@ fn length(word: u16) -> u8 {
 }
 
 #[rustfmt::skip]
-pub(super) fn decode(word: u16, second: u16) -> Decoded<Instruction> {
+pub(super) fn decode(variant: Variant, word: u16, second: u16) -> Decoded<Instruction> {
     use Instruction::*;
     // Most of a flash is erased.
     if word == 0xffff {
@@ -169,6 +190,7 @@ pub(super) fn decode(word: u16, second: u16) -> Decoded<Instruction> {
     let (offset, y_or_z) = (field(13, 1) << 5 | field(10, 2) << 3 | field(0, 3), if field(3, 1) == 1 { Y } else { Z });
     let (step, relative) = (if field(0, 1) == 1 { 1 } else { -1 }, (word << 4) as i16 >> 4);
     let narrow = |signed, fractional| Multiply { d: Slot(16 + field(4, 3)), r: Slot(16 + bit), signed, fractional };
+    let (target, pc_bytes) = (Target([second as u8, (second >> 8) as u8, field(4, 5) << 1 | field(0, 1)]), variant.pc_bytes());
 
     let (instruction, cycles) = opcodes! { word;
         "0000 0000 0000 0000" 1 Nop;
@@ -200,6 +222,7 @@ pub(super) fn decode(word: u16, second: u16) -> Decoded<Instruction> {
         "1001 000d dddd y001" 2 Ld { d, pointer: y_or_z, step };
         "1001 000d dddd y010" 2 Ld { d, pointer: y_or_z, step };
         "1001 000d dddd 010i" 3 Lpm { d, increment: step == 1 };
+        "1001 000d dddd 011i" 3 Elpm { d, increment: step == 1 };
         "1001 000d dddd 1100" 2 Ldd { d, pointer: X, offset: 0 };
         "1001 000d dddd 1101" 2 Ld { d, pointer: X, step };
         "1001 000d dddd 1110" 2 Ld { d, pointer: X, step };
@@ -219,18 +242,21 @@ pub(super) fn decode(word: u16, second: u16) -> Decoded<Instruction> {
         "1001 010d dddd 0110" 1 Lsr(d);
         "1001 010d dddd 0111" 1 Ror(d);
         "1001 010d dddd 1010" 1 Dec(d);
-        "1001 010k kkkk 110k" 3 Jmp(second);
-        "1001 010k kkkk 111k" 4 Call(second);
+        "1001 010k kkkk 110k" 3 Jmp(target);
+        "1001 010k kkkk 111k" 4 Call(target, pc_bytes);
         "1001 0100 0sss 1000" 1 Bset(field(4, 3));
         "1001 0100 1sss 1000" 1 Bclr(field(4, 3));
         "1001 0100 0000 1001" 2 Ijmp;
-        "1001 0101 0000 1001" 3 Icall;
-        "1001 0101 0000 1000" 4 Ret;
-        "1001 0101 0001 1000" 4 Reti;
+        "1001 0101 0000 1001" 3 Icall(pc_bytes);
+        "1001 0100 0001 1001" 2 Eijmp;
+        "1001 0101 0001 1001" 3 Eicall;
+        "1001 0101 0000 1000" 4 Ret(pc_bytes);
+        "1001 0101 0001 1000" 4 Reti(pc_bytes);
         "1001 0101 1000 1000" 1 Sleep;
         "1001 0101 1001 1000" 1 Nop; // BREAK, with no debugger attached
         "1001 0101 1010 1000" 1 Wdr;
         "1001 0101 1100 1000" 3 Lpm { d: Slot(0), increment: false };
+        "1001 0101 1101 1000" 3 Elpm { d: Slot(0), increment: false };
         "1001 0101 1110 1000" 1 Spm;
         "1001 0110 KKdd KKKK" 2 Adiw(pair, small);
         "1001 0111 KKdd KKKK" 2 Sbiw(pair, small);
@@ -240,12 +266,25 @@ pub(super) fn decode(word: u16, second: u16) -> Decoded<Instruction> {
         "1011 0AAd dddd AAAA" 1 In(d, io);
         "1011 1AAr rrrr AAAA" 1 Out(io, d);
         "1100 kkkk kkkk kkkk" 2 Rjmp(relative);
-        "1101 kkkk kkkk kkkk" 3 Rcall(relative);
+        "1101 kkkk kkkk kkkk" 3 Rcall(relative, pc_bytes);
         "1110 KKKK dddd KKKK" 1 Ldi(upper_d, constant);
         "1111 0ckk kkkk ksss" 1 Branch { flag: bit, when: field(10, 1) == 0, offset: (field(3, 7) << 1) as i8 >> 1 };
         "1111 100d dddd 0bbb" 1 Bld(d, bit);
         "1111 101d dddd 0bbb" 1 Bst(d, bit);
         "1111 11sr rrrr 0bbb" 1 SkipOnRegister { r: d, bit, when: bit9, skip };
+    };
+    let reading = |d, address| variant.extension_at(address).map_or(instruction, |slot| Mov(d, slot));
+    let writing = |address, r| variant.extension_at(address).map_or(instruction, |slot| SetExtension(slot, r));
+    let (instruction, cycles) = match instruction {
+        Multiply { .. } | Jmp(_) | Call(..) if variant == Variant::Tiny => (Undefined(word), 1),
+        Eijmp | Eicall | Elpm { .. } if variant != Variant::LargeMega => (Undefined(word), 1),
+        // The table has the cycles for a return address of two bytes.
+        Rcall(..) | Call(..) | Icall(_) | Eicall | Ret(_) | Reti(_) => (instruction, cycles + pc_bytes - 2),
+        In(d, address) => (reading(d, address.into()), cycles),
+        Lds(d, address) => (reading(d, address.into()), cycles),
+        Out(address, r) => (writing(address.into(), r), cycles),
+        Sts(address, r) => (writing(address.into(), r), cycles),
+        _ => (instruction, cycles),
     };
     Decoded { instruction, length: length(word), cycles }
 }

@@ -2,7 +2,7 @@
 
 use super::decode::Instruction::{self, *};
 use super::status::{self, BIT_C, C, H, N, T, V, Z};
-use super::{Avr, SP, WATCHDOG_RESET, Write, decode};
+use super::{Avr, EIND, RAMPZ, SP, WATCHDOG_RESET, Write, decode, load_common, store_common};
 use crate::{Flow, Isa, Machine, Operation, Slot};
 
 #[inline(always)]
@@ -96,24 +96,30 @@ pub(super) fn execute<M: Machine>(m: &mut M, instruction: Instruction, pc: u32) 
         Rjmp(offset) => return Flow::Jump(relative(offset.into())),
         Jmp(target) => return Flow::Jump(target.into()),
         Ijmp => return Flow::Indirect(get_pair(m, decode::Z)),
-        Rcall(offset) => {
-            push_return_address(m, pc + 1);
+        Eijmp => return Flow::Indirect(extended_z(m, EIND)),
+        Rcall(offset, bytes) => {
+            push_return_address(m, pc + 1, bytes);
             return Flow::Jump(relative(offset.into()));
         }
-        Call(target) => {
-            push_return_address(m, pc + 2);
+        Call(target, bytes) => {
+            push_return_address(m, pc + 2, bytes);
             return Flow::Jump(target.into());
         }
-        Icall => {
+        Icall(bytes) => {
             let target = get_pair(m, decode::Z);
-            push_return_address(m, pc + 1);
+            push_return_address(m, pc + 1, bytes);
             return Flow::Indirect(target);
         }
-        Ret => return Flow::Indirect(pop_return_address(m)),
-        Reti => {
+        Eicall => {
+            let target = extended_z(m, EIND);
+            push_return_address(m, pc + 1, 3);
+            return Flow::Indirect(target);
+        }
+        Ret(bytes) => return Flow::Indirect(pop_return_address(m, bytes)),
+        Reti(bytes) => {
             let always = m.constant(1);
-            m.unmask_interrupts(always, 4);
-            let target = pop_return_address(m);
+            m.unmask_interrupts(always, 2 + bytes);
+            let target = pop_return_address(m, bytes);
             m.set(status::I, always);
             return Flow::Resume(target);
         }
@@ -176,6 +182,21 @@ pub(super) fn execute<M: Machine>(m: &mut M, instruction: Instruction, pc: u32) 
                 set_pair(m, decode::Z, after);
             }
             m.set(d, value);
+        }
+        Elpm { d, increment } => {
+            let address = extended_z(m, RAMPZ);
+            let value = m.load_code(address);
+            if increment {
+                let after = m.add_const(address, 1);
+                let (z, rampz) = (m.and_const(after, 0xffff), m.shr_const(after, 16));
+                set_pair(m, decode::Z, z);
+                set_extension(m, RAMPZ, rampz);
+            }
+            m.set(d, value);
+        }
+        SetExtension(slot, r) => {
+            let value = m.get(r);
+            set_extension(m, slot, value);
         }
         Wdr => {
             let (address, nothing) = (m.constant(WATCHDOG_RESET), m.constant(0));
@@ -353,7 +374,7 @@ fn stepped<M: Machine>(m: &mut M, pointer: Slot, step: i8) -> (M::Value, M::Valu
 
 #[inline(always)]
 fn load_fixed<M: Machine>(m: &mut M, address: u32, cycle: u8) -> M::Value {
-    match Avr::load_mapped(m, address) {
+    match load_common(m, address) {
         Some(value) => value,
         None => {
             let address = m.constant(address);
@@ -365,27 +386,51 @@ fn load_fixed<M: Machine>(m: &mut M, address: u32, cycle: u8) -> M::Value {
 #[inline(always)]
 fn store_fixed<M: Machine>(m: &mut M, address: u32, r: Slot, cycle: u8) {
     let value = m.get(r);
-    if !Avr::store_mapped(m, address, value, cycle) {
+    if !store_common(m, address, value, cycle) {
         let address = m.constant(address);
         m.store(address, value, cycle);
     }
 }
 
 #[inline(always)]
-pub(super) fn push_return_address<M: Machine>(m: &mut M, address: u32) {
+fn extended_z<M: Machine>(m: &mut M, extension: Slot) -> M::Value {
+    let (z, top) = (get_pair(m, decode::Z), m.get(extension));
+    let top = m.shl_const(top, 16);
+    m.or(z, top)
+}
+
+#[inline(always)]
+pub(super) fn set_extension<M: Machine>(m: &mut M, slot: Slot, value: M::Value) {
+    let kept = m.and_const(value, Avr::slot_bits(slot));
+    m.set(slot, kept);
+}
+
+/// A third byte shares the second's cycle, as chips that take turns count on no access coming later than that.
+#[inline(always)]
+pub(super) fn push_return_address<M: Machine>(m: &mut M, address: u32, bytes: u8) {
     let (sp, low, high) = (m.get(SP), m.constant(address & 0xff), m.constant(address >> 8 & 0xff));
-    let (below, after) = (moved(m, sp, -1), moved(m, sp, -2));
-    m.check_stack(below);
+    let (below, lowest, after) =
+        (moved(m, sp, -1), moved(m, sp, 1 - i32::from(bytes)), moved(m, sp, -i32::from(bytes)));
+    m.check_stack(lowest);
     m.store(sp, low, 1);
     m.store(below, high, 2);
+    if bytes == 3 {
+        let top = m.constant(address >> 16);
+        m.store(lowest, top, 2);
+    }
     m.set(SP, after);
 }
 
 #[inline(always)]
-fn pop_return_address<M: Machine>(m: &mut M) -> M::Value {
+fn pop_return_address<M: Machine>(m: &mut M, bytes: u8) -> M::Value {
     let sp = m.get(SP);
-    let (above, after) = (moved(m, sp, 1), moved(m, sp, 2));
-    let (high, low) = (m.load(above, 1), m.load(after, 2));
+    let (first, second, after) = (moved(m, sp, 1), moved(m, sp, 2), moved(m, sp, bytes.into()));
+    let (high, low) = (m.load(first, 1), m.load(second, 2));
+    let mut address = join(m, low, high);
+    if bytes == 3 {
+        let lowest = m.load(after, 2);
+        address = join(m, lowest, address);
+    }
     m.set(SP, after);
-    join(m, low, high)
+    address
 }

@@ -1,4 +1,4 @@
-//! The 8-bit AVR instruction set, as the ATmega328P has it (AVRe+ with a 16-bit program counter).
+//! The 8-bit AVR instruction set, in the three [`Variant`]s that the chips here have.
 
 mod decode;
 mod execute;
@@ -6,12 +6,14 @@ mod status;
 
 use std::ops::Range;
 
-pub use decode::Instruction;
+pub use decode::{Instruction, Target};
 
 use crate::{Bus, Cpu, Decoded, Flow, Isa, Machine, Slot, Slots};
 
 /// Slots 0 to 31 are the registers; the flags follow this one.
 const SP: Slot = Slot(32);
+const RAMPZ: Slot = Slot(40);
+const EIND: Slot = Slot(41);
 
 pub const SPL: u32 = 0x5d;
 pub const SPH: u32 = 0x5e;
@@ -46,8 +48,41 @@ impl Write {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    /// AVRe with up to 8 KiB of flash: no multiplier, `JMP` or `CALL`.
+    Tiny,
+    /// AVRe+ with a 16-bit program counter.
+    Mega,
+    /// AVRe+ with a 22-bit program counter, `RAMPZ` and `EIND`.
+    LargeMega,
+}
+
+impl Variant {
+    /// How many bytes a return address takes on the stack. Each costs a cycle to push, and one to pop.
+    pub fn pc_bytes(self) -> u8 {
+        if self == Variant::LargeMega { 3 } else { 2 }
+    }
+
+    /// The cycles from the end of an instruction to an interrupt's vector.
+    pub fn interrupt_cycles(self) -> u8 {
+        2 + self.pc_bytes()
+    }
+
+    /// `RAMPZ` or `EIND`, if one of them is at this data address.
+    #[inline(always)]
+    fn extension_at(self, address: u32) -> Option<Slot> {
+        match (self, address) {
+            (Variant::LargeMega, 0x5b) => Some(RAMPZ),
+            (Variant::LargeMega, 0x5c) => Some(EIND),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Avr {
+    pub variant: Variant,
     /// The data addresses of the SRAM.
     pub sram: Range<u32>,
     /// The lowest of them that the stack is expected to use.
@@ -74,7 +109,8 @@ impl Isa for Avr {
         match slot {
             Slot(0..32) => 0xff,
             SP => 0xffff,
-            status::T | status::I => 1,
+            RAMPZ => 0b11,
+            status::T | status::I | EIND => 1,
             _ => u32::MAX,
         }
     }
@@ -84,7 +120,7 @@ impl Isa for Avr {
             let at = (pc as usize * 2) & (code.len() - 1);
             u16::from_le_bytes([code[at], code[at + 1]])
         };
-        decode::decode(word(pc), word(pc + 1))
+        decode::decode(self.variant, word(pc), word(pc + 1))
     }
 
     #[inline(always)]
@@ -93,33 +129,16 @@ impl Isa for Avr {
     }
 
     #[inline(always)]
-    fn load_mapped<M: Machine>(machine: &mut M, address: u32) -> Option<M::Value> {
-        Some(match address {
-            0..32 => machine.get(Slot(address as u8)),
-            SPL | SPH => {
-                let sp = machine.get(SP);
-                let shifted = machine.shr_const(sp, 8 * (address - SPL));
-                machine.and_const(shifted, 0xff)
-            }
-            SREG => status::read(machine),
-            _ => return None,
-        })
+    fn load_mapped<M: Machine>(&self, machine: &mut M, address: u32) -> Option<M::Value> {
+        load_common(machine, address).or_else(|| self.variant.extension_at(address).map(|slot| machine.get(slot)))
     }
 
     #[inline(always)]
-    fn store_mapped<M: Machine>(machine: &mut M, address: u32, value: M::Value, cycle: u8) -> bool {
-        match address {
-            0..32 => machine.set(Slot(address as u8), value),
-            SPL | SPH => {
-                let (shift, sp) = (8 * (address - SPL), machine.get(SP));
-                let (kept, written) = (machine.and_const(sp, 0xff00 >> shift), machine.shl_const(value, shift));
-                let sp = machine.or(kept, written);
-                machine.check_stack(sp);
-                machine.set(SP, sp);
-            }
-            SREG => status::write(machine, value, cycle),
-            _ => return false,
-        }
+    fn store_mapped<M: Machine>(&self, machine: &mut M, address: u32, value: M::Value, cycle: u8) -> bool {
+        let Some(slot) = self.variant.extension_at(address) else {
+            return store_common(machine, address, value, cycle);
+        };
+        execute::set_extension(machine, slot, value);
         true
     }
 
@@ -129,21 +148,55 @@ impl Isa for Avr {
     }
 }
 
+/// The CPU state that every variant maps into the data space.
+#[inline(always)]
+fn load_common<M: Machine>(machine: &mut M, address: u32) -> Option<M::Value> {
+    Some(match address {
+        0..32 => machine.get(Slot(address as u8)),
+        SPL | SPH => {
+            let sp = machine.get(SP);
+            let shifted = machine.shr_const(sp, 8 * (address - SPL));
+            machine.and_const(shifted, 0xff)
+        }
+        SREG => status::read(machine),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn store_common<M: Machine>(machine: &mut M, address: u32, value: M::Value, cycle: u8) -> bool {
+    match address {
+        0..32 => machine.set(Slot(address as u8), value),
+        SPL | SPH => {
+            let (shift, sp) = (8 * (address - SPL), machine.get(SP));
+            let (kept, written) = (machine.and_const(sp, 0xff00 >> shift), machine.shl_const(value, shift));
+            let sp = machine.or(kept, written);
+            machine.check_stack(sp);
+            machine.set(SP, sp);
+        }
+        SREG => status::write(machine, value, cycle),
+        _ => return false,
+    }
+    true
+}
+
 impl Cpu<Avr> {
     /// Registers and SRAM keep their contents, as on the chip.
     pub fn reset(&mut self, bus: &mut impl Bus) {
         let last_of_sram = self.program().isa().sram.end - 1;
         self.inject(bus, 0, 0, |machine| {
             machine.set(SP, last_of_sram);
+            machine.set(RAMPZ, 0);
+            machine.set(EIND, 0);
             status::write(machine, 0, 0);
         });
     }
 
     /// Takes an interrupt whose vector is at the word address `vector`.
     pub fn interrupt(&mut self, bus: &mut impl Bus, vector: u32) {
-        let pc = self.pc();
-        self.inject(bus, 4, vector, |machine| {
-            execute::push_return_address(machine, pc);
+        let (pc, variant) = (self.pc(), self.program().isa().variant);
+        self.inject(bus, variant.interrupt_cycles(), vector, |machine| {
+            execute::push_return_address(machine, pc, variant.pc_bytes());
             machine.set(status::I, 0);
         });
     }
@@ -163,7 +216,13 @@ impl Cpu<Avr> {
     /// The word address on top of the stack.
     pub fn return_address(&self) -> Option<u32> {
         let top = (u32::from(self.stack_pointer()) + 1).checked_sub(self.program().isa().sram.start)?;
-        Some(u16::from_be_bytes(*self.ram().get(top as usize..)?.first_chunk()?).into())
+        let bytes = self.ram().get(top as usize..)?.get(..self.program().isa().variant.pc_bytes().into())?;
+        Some(bytes.iter().fold(0, |address, &byte| address << 8 | u32::from(byte)))
+    }
+
+    /// `RAMPZ:Z`, the byte address that `SPM` uses.
+    pub fn extended_z(&self) -> u32 {
+        u32::from_le_bytes([self.register(30), self.register(31), self.slots()[RAMPZ] as u8, 0])
     }
 
     pub fn status_register(&mut self, bus: &mut impl Bus) -> u8 {

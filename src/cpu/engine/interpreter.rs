@@ -91,7 +91,7 @@ impl<'a, I: Isa, B: Bus> Interpreter<'a, I, B> {
         if let Some(byte) = machine.ram(address) {
             return u32::from(*byte);
         }
-        I::load_mapped(&mut machine, address).unwrap_or_else(|| {
+        program.isa.load_mapped(&mut machine, address).unwrap_or_else(|| {
             let value = machine.bus.load(address, cycle);
             machine.follow_bus();
             value
@@ -110,7 +110,7 @@ impl<'a, I: Isa, B: Bus> Interpreter<'a, I, B> {
         let mut machine = Interpreter { pc: core.pc, cycle, core, program, bus };
         if let Some(byte) = machine.ram(address) {
             *byte = value as u8;
-        } else if !I::store_mapped(&mut machine, address, value, 0) {
+        } else if !program.isa.store_mapped(&mut machine, address, value, 0) {
             machine.bus.store(address, value, cycle);
             machine.follow_bus();
         }

@@ -1,13 +1,6 @@
 // What each register holds after power-on, and which of its bits keep a written 1.
 #include "../check.h"
 
-static uint8_t afterWriting(Register it, uint8_t value) {
-  it = value;
-  uint8_t kept = it;
-  it = 0;
-  return kept;
-}
-
 static void resetValues() {
   CHECK(MCUSR, _BV(PORF));
   CHECK(UCSR0A, _BV(UDRE0));

@@ -18,11 +18,9 @@ use super::peripheral::{Notice, Shared};
 use super::ports::Ports;
 use super::stack;
 use super::system::{Power, SleepMode};
+use super::timer;
 use super::usart::Console;
 use crate::{Chip, Fault, Move, ResetCause, Socket, Turn};
-
-/// The CPU stays halted this long after its clock has started again.
-const WAKE_CYCLES: u64 = 4;
 
 pub(super) struct AvrChip {
     processor: Processor,
@@ -51,7 +49,8 @@ impl AvrChip {
             ports: Ports::new(image.table.ports.iter().map(|&(_, present)| present), socket.pins),
             clock: Clock::new(socket.hertz),
             power: Power::on(),
-            console: Console { prints: socket.prints_to_monitor, ..Console::default() },
+            console: Console { output: socket.console[0], input_port: socket.console[1], ..Console::default() },
+            timer_outputs: timer::Outputs::new(image.table),
             eeprom: image.eeprom.clone(),
             self_programming: Default::default(),
             notices: Default::default(),
@@ -222,12 +221,13 @@ impl Processor {
         let is_halted = cycle < self.halted_until;
         match bus.io.shared.power.sleeping {
             Some(_) if self.is_waking && !is_halted => {
-                (self.is_waking, self.halted_until) = (false, cycle + WAKE_CYCLES);
+                // The CPU stays halted for as long again as an interrupt takes.
+                (self.is_waking, self.halted_until) = (false, cycle + u64::from(self.table.variant.interrupt_cycles()));
                 bus.io.shared.power.set_sleeping(None);
                 bus.settle(cycle);
             }
             Some(mode) if !self.is_waking && self.is_woken_from(mode, bus) => {
-                (self.is_waking, self.halted_until) = (true, cycle + mode.start_up_cycles());
+                (self.is_waking, self.halted_until) = (true, cycle + mode.start_up_cycles(self.table.start_up_cycles));
             }
             _ if is_halted => self.cpu.wait_until(until.min(bus.next_event()).min(self.halted_until)),
             _ => self.cpu.wait_until(until.min(bus.next_event())),
@@ -252,7 +252,7 @@ impl Processor {
     fn step(&mut self, bus: &mut Attached) -> Stop {
         let self_programming = &bus.io.shared.self_programming;
         let diverted = match self.cpu.next_instruction().instruction {
-            Instruction::Lpm { d, .. } if self_programming.diverts_lpm() => {
+            Instruction::Lpm { d, .. } | Instruction::Elpm { d, .. } if self_programming.diverts_lpm() => {
                 Some((d.0, self_programming.read_diverted(self.table, self.z())))
             }
             _ => None,

@@ -70,7 +70,9 @@ impl Processor {
             bus.io.shared.unmodelled.insert("setting lock bits with SPM".into());
         }
         let (program, word) = (self.cpu.program(), [self.cpu.register(0), self.cpu.register(1)]);
-        let Some(page) = bus.io.shared.self_programming.execute(self.table, program.code(), self.z(), word) else {
+        let Some(page) =
+            bus.io.shared.self_programming.execute(self.table, program.code(), self.cpu.extended_z(), word)
+        else {
             return;
         };
         self.cpu.load_program(Arc::new(program.rebuilt(program.isa().clone(), page.flash)));

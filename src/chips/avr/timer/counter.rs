@@ -3,11 +3,9 @@
 //! As in the datasheet's timing diagrams, a match, TOP or BOTTOM acts on the clock edge that leaves that value.
 
 pub(super) const TOV: u8 = 1 << 0;
-/// `OCFB` follows it.
+/// The other channels' flags follow it.
 pub(super) const OCFA: u8 = 1 << 1;
 pub(super) const ICF: u8 = 1 << 5;
-
-pub(super) const CHANNELS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Waveform {
@@ -84,7 +82,7 @@ impl Channel {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Counter {
+pub(super) struct Counter<const CHANNELS: usize> {
     pub waveform: Waveform,
     pub top: Top,
     pub max: u16,
@@ -96,8 +94,8 @@ pub(super) struct Counter {
     pub channels: [Channel; CHANNELS],
 }
 
-impl Counter {
-    pub fn new(max: u16) -> Counter {
+impl<const CHANNELS: usize> Counter<CHANNELS> {
+    pub fn new(max: u16) -> Self {
         Counter {
             waveform: Waveform::Plain,
             top: Top::Fixed(max),
@@ -209,7 +207,7 @@ impl Counter {
     pub fn run(&mut self, mut ticks: u64, wanted: u8) -> u8 {
         let mut flags = 0;
         // Once a state comes again, whole rounds of it change nothing.
-        let mut seen: Option<(Counter, u64)> = None;
+        let mut seen: Option<(Self, u64)> = None;
         for step in 1u32.. {
             let quiet = self.quiet_ticks(wanted);
             if ticks <= quiet.into() {
@@ -260,7 +258,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..3000 {
             let is_wide = random.bool();
-            let mut counter = Counter::new(if is_wide { 0xffff } else { 0xff });
+            let mut counter = Counter::<3>::new(if is_wide { 0xffff } else { 0xff });
             (counter.waveform, counter.top) = mode(random.u8(..if is_wide { 16 } else { 8 }), is_wide);
             let mut value = || [0, 1, 255, random.u16(..256)][random.usize(..4)];
             (counter.count, counter.icr) = (value(), value());

@@ -43,7 +43,7 @@ impl Inputs {
     }
 }
 
-impl Timer {
+impl<const CHANNELS: usize> Timer<CHANNELS> {
     pub(super) fn sense_clock_input(&mut self, is_high: bool, chip: &mut Context) {
         let is_edge = std::mem::replace(&mut self.inputs.clock_was_high, is_high) != is_high;
         if is_edge && is_high == (self.tccrb & CS != FALLING_EDGE_CLOCK) && chip.runs {
@@ -56,7 +56,9 @@ impl Timer {
 
     /// An edge of the capture pin is normally found in its log, when the timer is next used.
     pub(super) fn listen_for_captures(&self, chip: &mut Context) {
-        let is_urgent = self.tccrb & ICNC != 0 || self.flag_bits(chip.shared.interrupts.watched()) & ICF != 0;
+        let is_urgent = !self.wiring.logs_captures
+            || self.tccrb & ICNC != 0
+            || self.flag_bits(chip.shared.interrupts.watched()) & ICF != 0;
         if let Some(pin) = self.wiring.capture_pin {
             chip.listen(pin, is_urgent);
         }

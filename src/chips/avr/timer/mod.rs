@@ -4,20 +4,24 @@
 
 mod counter;
 mod inputs;
+mod outputs;
 
-use counter::{Action, CHANNELS, Counter, ICF, OCFA, TOV, Top, Waveform};
+use counter::{Action, Counter, Top, Waveform};
 use inputs::{FALLING_EDGE_CLOCK, Inputs};
 use mokxi_cpu::avr::Write;
 use mokxi_cpu::{Forecast, Ramp};
+pub(super) use outputs::Outputs;
 
 use super::interrupts::Vector;
 use super::peripheral::{Context, NEVER, Notice, Peripheral};
-use super::ports::{Override, Owner, Pin};
+use super::ports::Pin;
 
 const CS: u8 = 0b111;
 const WGM2: u8 = 1 << 3;
 const AS2: u8 = 1 << 5;
 const EXCLK: u8 = 1 << 6;
+const PSRSYNC: u8 = 1 << 0;
+const PSRASY: u8 = 1 << 1;
 
 #[derive(Clone, Copy)]
 #[allow(clippy::upper_case_acronyms)]
@@ -37,22 +41,63 @@ pub(super) enum Register {
     ICRH,
 }
 
-pub(super) struct Wiring {
+/// The registers of a 16-bit timer with three channels, given the addresses of its `TIFRn`, `TIMSKn` and `TCCRnA`.
+#[rustfmt::skip]
+pub(super) fn wide_registers(tifr: u16, timsk: u16, at: u16) -> [(u16, Register); 15] {
+    use Register::*;
+    [
+        (tifr, TIFR), (timsk, TIMSK), (at, TCCRA), (at + 1, TCCRB), (at + 2, TCCRC), (at + 4, TCNTL), (at + 5, TCNTH),
+        (at + 6, ICRL), (at + 7, ICRH), (at + 8, OCRL(0)), (at + 9, OCRH(0)), (at + 10, OCRL(1)), (at + 11, OCRH(1)),
+        (at + 12, OCRL(2)), (at + 13, OCRH(2)),
+    ]
+}
+
+/// The flags of such a timer, whose vectors start with that of its capture.
+pub(super) const fn wide_flags(Vector(first): Vector) -> [(u8, Vector); 5] {
+    [(5, Vector(first)), (1, Vector(first + 1)), (2, Vector(first + 2)), (3, Vector(first + 3)), (0, Vector(first + 4))]
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Wiring<const CHANNELS: usize> {
     /// Each flag's bit in `TIFRn` and `TIMSKn`, with its vector.
     pub flags: &'static [(u8, Vector)],
     /// The power of two by which each `CS` value from 1 divides. The two after the last choose `clock_pin`.
     pub prescalers: &'static [u32],
     /// Its prescaler's reset bit in `GTCCR`.
     pub prescaler_reset: u8,
-    pub output_pins: [Pin; CHANNELS],
+    pub output_pins: [Option<Pin>; CHANNELS],
     pub clock_pin: Option<Pin>,
     /// Only 16-bit timers have one.
     pub capture_pin: Option<Pin>,
+    /// Whether that pin's edges go in its port's log, which has room for one pin.
+    pub logs_captures: bool,
+    /// Whether `ACIC` puts the comparator in that pin's place.
+    pub captures_comparator: bool,
 }
 
-pub(super) struct Timer {
-    wiring: Wiring,
-    counter: Counter,
+impl<const CHANNELS: usize> Wiring<CHANNELS> {
+    /// An 8-bit timer with no clock pin, on the prescaler that `PSRSYNC` resets.
+    pub fn new(flags: &'static [(u8, Vector)], output_pins: [Pin; CHANNELS]) -> Self {
+        Wiring {
+            flags,
+            prescalers: &[0, 3, 6, 8, 10],
+            prescaler_reset: PSRSYNC,
+            output_pins: output_pins.map(Some),
+            clock_pin: None,
+            capture_pin: None,
+            logs_captures: true,
+            captures_comparator: false,
+        }
+    }
+
+    pub fn timer2(flags: &'static [(u8, Vector)], output_pins: [Pin; CHANNELS]) -> Self {
+        Wiring { prescalers: &[0, 3, 5, 6, 7, 8, 10], prescaler_reset: PSRASY, ..Wiring::new(flags, output_pins) }
+    }
+}
+
+pub(super) struct Timer<const CHANNELS: usize> {
+    wiring: Wiring<CHANNELS>,
+    counter: Counter<CHANNELS>,
     tccra: u8,
     tccrb: u8,
     assr: u8,
@@ -67,8 +112,8 @@ pub(super) struct Timer {
     inputs: Inputs,
 }
 
-impl Timer {
-    pub fn new(wiring: Wiring) -> Timer {
+impl<const CHANNELS: usize> Timer<CHANNELS> {
+    pub fn new(wiring: Wiring<CHANNELS>) -> Self {
         Timer {
             counter: Counter::new(if wiring.capture_pin.is_some() { 0xffff } else { 0xff }),
             wiring,
@@ -88,10 +133,15 @@ impl Timer {
         self.wiring.capture_pin.is_some()
     }
 
+    #[inline]
+    fn logged_pin(&self) -> Option<Pin> {
+        self.wiring.capture_pin.filter(|_| self.wiring.logs_captures)
+    }
+
     /// Brings the counter and its flags up to now.
     #[inline]
     fn count(&mut self, chip: &mut Context) {
-        if let Some(pin) = self.wiring.capture_pin.filter(|&pin| !chip.shared.ports.edge_log(pin).is_empty()) {
+        if let Some(pin) = self.logged_pin().filter(|&pin| !chip.shared.ports.edge_log(pin).is_empty()) {
             self.take_logged_edges(pin, chip);
         }
         if self.inputs.next_arrival <= chip.now {
@@ -129,9 +179,9 @@ impl Timer {
 
     fn drive_outputs(&self, chip: &mut Context) {
         for (channel, pin) in self.counter.channels.iter().zip(self.wiring.output_pins) {
-            let is_connected = channel.action != Action::Disconnected;
-            let replacement = if is_connected { Override::value(channel.output) } else { Override::NONE };
-            chip.shared.ports.set_override(pin, Owner::Timer, replacement);
+            if let Some(pin) = pin {
+                outputs::drive(pin, (channel.action != Action::Disconnected).then_some(channel.output), chip);
+            }
         }
     }
 
@@ -190,7 +240,7 @@ impl Timer {
 
     /// The `FOCnx` strobes, which act on an output but set no flag.
     fn force_matches(&mut self, value: u8, chip: &mut Context) {
-        if self.counter.waveform == Waveform::Plain && value >> 6 != 0 {
+        if self.counter.waveform == Waveform::Plain && value >> (8 - CHANNELS) != 0 {
             let channels = self.counter.channels.iter_mut().enumerate();
             channels.filter(|(index, _)| value << index & 0x80 != 0).for_each(|(_, channel)| channel.act(false));
             self.drive_outputs(chip);
@@ -207,7 +257,7 @@ impl Timer {
     }
 }
 
-impl Peripheral for Timer {
+impl<const CHANNELS: usize> Peripheral for Timer<CHANNELS> {
     type Register = Register;
 
     #[inline]
@@ -256,7 +306,7 @@ impl Peripheral for Timer {
                 Some(Forecast { until: self.cycle_of(u64::from(self.counter.straight_ticks()) + 1), ramp, ..steady })
             }
             (Register::TIFR, Some(_)) => {
-                let clear = !(steady.value as u8) & (TOV | OCFA | OCFA << 1 | ICF);
+                let clear = !(steady.value as u8) & self.flag_bits(u64::MAX);
                 Some(Forecast { until: self.cycle_of(self.counter.ticks_until(clear, false)), ..steady })
             }
             _ => Some(steady),
@@ -273,7 +323,7 @@ impl Peripheral for Timer {
         let word = u16::from_le_bytes([value, self.temp]) & self.counter.max;
         match register {
             Register::TCCRA => {
-                self.tccra = value & 0xf3;
+                self.tccra = value & (u8::MAX << (8 - 2 * CHANNELS) | 0b11);
                 self.configure(chip);
             }
             Register::TCCRB => {
@@ -331,10 +381,12 @@ impl Peripheral for Timer {
     fn notice(&mut self, notice: Notice, chip: &mut Context) {
         match notice {
             Notice::Started => {
-                if let Some(pin) = self.wiring.capture_pin {
+                if let Some(pin) = self.logged_pin() {
                     chip.shared.ports.log_edges(pin);
-                    self.inputs.capture_was_high = chip.is_high(pin);
                 }
+                self.inputs.capture_was_high = self.wiring.capture_pin.is_some_and(|pin| chip.is_high(pin));
+                self.listen_for_captures(chip);
+                self.drive_outputs(chip);
             }
             Notice::PrescalersReset { bits, held } if bits & self.wiring.prescaler_reset != 0 => {
                 self.count(chip);
@@ -342,7 +394,7 @@ impl Peripheral for Timer {
                 self.configure(chip);
                 self.schedule(chip);
             }
-            Notice::CaptureSource(output) => self.sense_capture_input(output, chip),
+            Notice::CaptureSource(output) if self.wiring.captures_comparator => self.sense_capture_input(output, chip),
             Notice::ClocksGating | Notice::AdcTriggerChosen => {
                 self.alarm(chip);
                 self.listen_for_captures(chip);

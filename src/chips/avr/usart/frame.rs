@@ -88,6 +88,10 @@ impl UnseenFrame {
         self.0.is_some_and(|(_, frame)| cycle >= frame.start)
     }
 
+    pub fn is_on_any(&self, mut pins: impl Iterator<Item = Pin>) -> bool {
+        self.0.is_some_and(|(txd, _)| pins.any(|pin| pin == txd))
+    }
+
     /// The level of `pin` at `cycle`, if the frame is on it.
     pub fn level(&self, pin: Pin, cycle: u64) -> Option<bool> {
         self.0.filter(|&(txd, _)| txd == pin).map(|(_, frame)| frame.level_at(cycle))

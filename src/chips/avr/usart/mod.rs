@@ -16,6 +16,7 @@ use mokxi_cpu::avr::Write;
 use super::interrupts::Vector;
 use super::peripheral::{Context, NEVER, Notice, Peripheral, bit_if};
 use super::ports::{Override, Owner, Pin};
+use crate::ConsolePort;
 
 const MPCM: u8 = 1 << 0;
 const U2X: u8 = 1 << 1;
@@ -38,7 +39,8 @@ const RECEIVED_FRAMES: usize = 3;
 /// The link to the serial monitor. It outlives a reset.
 #[derive(Default)]
 pub(super) struct Console {
-    pub prints: bool,
+    pub output: ConsolePort,
+    pub input_port: ConsolePort,
     pub input: VecDeque<u8>,
     pub frame_cycles: u64,
     pub unseen_frame: UnseenFrame,
@@ -55,12 +57,20 @@ pub(super) enum Register {
     UDR,
 }
 
+/// The registers of the USART whose `UCSRnA` is `at` this address.
+pub(super) fn registers(at: u16) -> [(u16, Register); 6] {
+    use Register::*;
+    [(at, UCSRA), (at + 1, UCSRB), (at + 2, UCSRC), (at + 4, UBRRL), (at + 5, UBRRH), (at + 6, UDR)]
+}
+
 pub(super) struct Wiring {
     pub rxd: Pin,
     pub txd: Pin,
     pub xck: Pin,
     /// The vector of `RXC`, which those of `UDRE` and `TXC` follow.
     pub first_vector: Vector,
+    /// Whether it keeps unobserved frames out of the circuit, which only one USART of a chip can.
+    pub hides_frames: bool,
 }
 
 /// A frame that is being sampled from `RXD`.
@@ -117,6 +127,10 @@ impl Usart {
         [(7, Vector(first)), (6, Vector(first + 2)), (5, Vector(first + 1))]
     }
 
+    fn prints(&self, chip: &Context) -> bool {
+        chip.shared.console.output == ConsolePort::Serial(self.wiring.txd.0)
+    }
+
     fn is_clocked(&self) -> bool {
         self.ucsrc & UMSEL != 0
     }
@@ -163,7 +177,7 @@ impl Usart {
 
     /// The last bit of a frame has gone out.
     fn finish_frame(&mut self, bits: u16, chip: &mut Context) {
-        if chip.shared.console.prints {
+        if self.prints(chip) {
             chip.circuit.advance(chip.shared.clock.time_of(chip.system_cycle));
             chip.circuit.print(self.format().data_of(bits >> 1) as u8);
         }
@@ -230,15 +244,21 @@ impl Usart {
         let [(_, receive_complete), _, (_, buffer_empty)] = self.flags();
         chip.shared.interrupts.set_flag(receive_complete, !self.received.is_empty());
         chip.shared.interrupts.set_flag(buffer_empty, self.transmit_buffer.is_none());
-        if self.console_arrival == NEVER && self.ucsrb & RXEN != 0 && !chip.shared.console.input.is_empty() {
+        let console = &chip.shared.console;
+        let has_input = !console.input.is_empty() && console.input_port == ConsolePort::Serial(self.wiring.rxd.0);
+        if self.console_arrival == NEVER && self.ucsrb & RXEN != 0 && has_input {
             self.console_arrival = chip.now + self.frame_cycles();
         }
 
         let txd = self.wiring.txd;
-        let unseen = self.outgoing.filter(|_| chip.runs && !chip.shared.ports.is_observed(txd));
+        let unseen =
+            self.outgoing.filter(|_| self.wiring.hides_frames && chip.runs && !chip.shared.ports.is_observed(txd));
         let lag = chip.system_cycle - chip.now;
         let on_system_clock = |frame: Timed| (txd, Timed { start: frame.start + lag, end: frame.end + lag, ..frame });
-        let before = std::mem::replace(&mut chip.shared.console.unseen_frame, UnseenFrame(unseen.map(on_system_clock)));
+        let before = chip.shared.console.unseen_frame;
+        if self.wiring.hides_frames {
+            chip.shared.console.unseen_frame = UnseenFrame(unseen.map(on_system_clock));
+        }
         if unseen.is_none()
             && let Some(was_high) = before.level(txd, chip.system_cycle.saturating_sub(1))
         {
@@ -310,7 +330,9 @@ impl Peripheral for Usart {
             Register::UDR => self.transmit_buffer = Some(u16::from_le_bytes([value, self.ucsrb & TXB8])),
         }
         self.start_frame(false, chip);
-        chip.shared.console.frame_cycles = self.frame_cycles();
+        if self.prints(chip) {
+            chip.shared.console.frame_cycles = self.frame_cycles();
+        }
         self.update(false, chip);
     }
 

@@ -13,20 +13,20 @@ pub const STACK_FLOOR: u16 = 0x880;
 const SUBROUTINES: usize = 4;
 
 const NOP: u16 = 0;
-const RET: u16 = 0x9508;
-const RETI: u16 = 0x9518;
-const JMP: u16 = 0x940c;
-const CALL: u16 = 0x940e;
+pub const RET: u16 = 0x9508;
+pub const RETI: u16 = 0x9518;
+pub const JMP: u16 = 0x940c;
+pub const CALL: u16 = 0x940e;
 const RJMP: u16 = 0xc000;
-const RCALL: u16 = 0xd000;
-const IJMP: u16 = 0x9409;
-const ICALL: u16 = 0x9509;
+pub const RCALL: u16 = 0xd000;
+pub const IJMP: u16 = 0x9409;
+pub const ICALL: u16 = 0x9509;
 const SEI: u16 = 0x9478;
 const CLI: u16 = 0x94f8;
 const PUSH: u16 = 0x920f;
 const POP: u16 = 0x900f;
-const LDS: u16 = 0x9000;
-const STS: u16 = 0x9200;
+pub const LDS: u16 = 0x9000;
+pub const STS: u16 = 0x9200;
 const INC: u16 = 0x9403;
 const DEC: u16 = 0x940a;
 const MOVW: u16 = 0x0100;
@@ -169,7 +169,7 @@ pub fn matches(pattern: &str, word: u16) -> bool {
         .all(|(bit, letter)| letter.to_digit(2).is_none_or(|it| u32::from(word) >> bit & 1 == it))
 }
 
-fn ldi(register: u16, value: u16) -> u16 {
+pub fn ldi(register: u16, value: u16) -> u16 {
     0xe000 | (value & 0xf0) << 4 | (register - 16) << 4 | value & 0x0f
 }
 
@@ -177,11 +177,11 @@ fn mov(to: u16, from: u16) -> u16 {
     0x2c00 | (from & 0x10) << 5 | to << 4 | from & 0x0f
 }
 
-fn input(register: u16, address: u16) -> u16 {
+pub fn input(register: u16, address: u16) -> u16 {
     0xb000 | (address & 0x30) << 5 | register << 4 | address & 0x0f
 }
 
-fn output(address: u16, register: u16) -> u16 {
+pub fn output(address: u16, register: u16) -> u16 {
     input(register, address) | 0x0800
 }
 

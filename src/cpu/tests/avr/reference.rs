@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::Command;
 
 use mokxi_cpu::Engine;
 
 use crate::test_chip::{TestChip, program};
-use crate::{programs, tools};
+use crate::{far, programs, tools};
 
 const STEPS: usize = 2000;
 
@@ -18,13 +19,19 @@ fn hex(bytes: impl Iterator<Item = u8>) -> String {
 #[test]
 fn every_instruction_agrees_with_simavr() {
     let tracer = tools::build("simavr_trace", &["-lsimavr"]);
+    compare(&tracer, "atmega328p", (0..200).map(programs::orderly), &programs::all_patterns());
+    compare(&tracer, "atmega2560", (0..40).map(far::program), far::PATTERNS);
+}
+
+/// The programs together must run each of `patterns` often.
+fn compare(tracer: &Path, chip: &str, flashes: impl Iterator<Item = Vec<u8>>, patterns: &[(&str, &str)]) {
     let image = tracer.with_extension("bin");
 
     let mut executed = BTreeMap::<u16, u32>::new();
-    for seed in 0..200 {
-        let flash = programs::orderly(seed);
+    for (seed, flash) in flashes.enumerate() {
         fs::write(&image, &flash).unwrap();
-        let output = Command::new(&tracer).arg(STEPS.to_string()).stdin(File::open(&image).unwrap()).output().unwrap();
+        let output =
+            Command::new(tracer).args([&STEPS.to_string(), chip]).stdin(File::open(&image).unwrap()).output().unwrap();
         let trace = String::from_utf8(output.stdout).unwrap();
         let mut expected = trace.lines();
 
@@ -36,12 +43,12 @@ fn every_instruction_agrees_with_simavr() {
             let (sreg, registers) = (cpu.status_register(&mut bus), hex((0..32).map(|number| cpu.register(number))));
             let (cycle, pc, sp) = (cpu.cycle(), cpu.pc(), cpu.stack_pointer());
             let actual = format!("cycle {cycle} pc {pc:x} sp {sp:04x} sreg {sreg:02x} r{registers}");
-            assert_eq!(Some(&*actual), expected.next(), "seed {seed}, after {instruction:?}");
+            assert_eq!(Some(&*actual), expected.next(), "{chip}, seed {seed}, after {instruction:?}");
         }
         assert_eq!(Some(&*hex(cpu.ram().iter().copied())), expected.next(), "seed {seed}: the RAM");
     }
 
-    for (name, pattern) in programs::all_patterns() {
+    for (name, pattern) in patterns {
         let runs: u32 =
             executed.iter().filter(|&(&word, _)| programs::matches(pattern, word)).map(|(_, runs)| runs).sum();
         assert!(runs >= 300, "`{name}` ran only {runs} times");

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use mokxi_cpu::avr::{Avr, WATCHDOG_RESET, Write};
+use mokxi_cpu::avr::{Avr, Variant, WATCHDOG_RESET, Write};
 use mokxi_cpu::{Bus, Cpu, Engine, Forecast, Program, Ramp, Stop};
 
 use crate::programs::{GPIOR, STACK_FLOOR, TCNT0};
@@ -99,8 +99,11 @@ impl Bus for TestBus {
     }
 }
 
+/// The size of the flash tells an ATmega2560 from an ATmega328P.
 pub fn program(flash: &[u8]) -> Arc<Program<Avr>> {
-    Arc::new(Program::new(Avr { sram: 0x100..0x900, stack_floor: STACK_FLOOR.into() }, flash.into()))
+    let (variant, sram) =
+        if flash.len() > 128 * 1024 { (Variant::LargeMega, 0x200..0x2200) } else { (Variant::Mega, 0x100..0x900) };
+    Arc::new(Program::new(Avr { variant, sram, stack_floor: STACK_FLOOR.into() }, flash.into()))
 }
 
 pub struct TestChip {

@@ -6,8 +6,8 @@ use fastrand::Rng;
 use mokxi_cpu::avr::Avr;
 use mokxi_cpu::{Engine, Program, Statistics};
 
-use crate::programs;
 use crate::test_chip::{TestChip, program};
+use crate::{far, programs};
 
 /// Runs `cycles` cycles on the interpreter and on `engine`, comparing at random moments.
 fn compare(seed: u64, program: &Arc<Program<Avr>>, engine: Engine, cycles: u64) -> Statistics {
@@ -34,6 +34,14 @@ fn compiled_code_agrees_on_orderly_programs() {
     for seed in 0..40 {
         let statistics = compare(seed, &program(&programs::orderly(seed)), Engine::Full, 3_000_000);
         assert!(statistics.compiled_cycles > 300_000, "seed {seed}: {statistics:?}");
+    }
+}
+
+#[test]
+fn compiled_code_agrees_with_a_22_bit_program_counter() {
+    for seed in 0..8 {
+        let statistics = compare(seed, &program(&far::program(seed)), Engine::Full, 5_000_000);
+        assert!(statistics.compiled_cycles > 500_000, "seed {seed}: {statistics:?}");
     }
 }
 

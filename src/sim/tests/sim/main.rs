@@ -1,7 +1,9 @@
-//! Runs the sketches in `tests/firmware` on a simulated Uno, each on every engine.
+//! Runs the sketches in `tests/firmware` on simulated boards, each on every engine.
 
 mod boards;
+mod every_board;
 mod faults;
+mod mega;
 mod parts;
 mod peripherals;
 mod power;

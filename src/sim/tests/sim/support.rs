@@ -31,7 +31,7 @@ fn compile_folder(folder: &Path, fqbn: &str) -> Vec<u8> {
     mokxi_arduino::build(&sketch, fqbn, &cache).unwrap_or_else(|error| panic!("{error}")).elf
 }
 
-/// An Uno with its firmware and what is wired to it.
+/// A board with its firmware and what is wired to it. Its id is `uno`, whatever its type.
 #[derive(Clone)]
 pub struct Rig {
     pub firmware: Firmware,
@@ -45,6 +45,13 @@ impl Rig {
         Rig::with_firmware(Firmware::parse(&compile(sketch, uno().fqbn)).unwrap())
     }
 
+    pub fn on(board: &str, sketch: &str) -> Rig {
+        let board = BoardType::find(board).unwrap();
+        // Debian lacks ATTinyCore, but Arduino's own core has a board with the same chip and clock.
+        let fqbn = if board.chip() == "ATtiny85" { "arduino:avr:gemma" } else { board.fqbn };
+        Rig::with_firmware(Firmware::parse(&compile(sketch, fqbn)).unwrap()).part("uno", board.part_types[0], &[])
+    }
+
     pub fn from_folder(folder: &Path) -> Rig {
         Rig::with_firmware(Firmware::parse(&compile_folder(folder, uno().fqbn)).unwrap())
     }
@@ -53,10 +60,10 @@ impl Rig {
         Rig { firmware, others: Vec::new(), diagram: Diagram::default() }.part("uno", "wokwi-arduino-uno", &[])
     }
 
-    /// Adds another Uno, with the firmware of `other`.
+    /// Adds the board of `other`, with its firmware.
     pub fn board(mut self, id: &str, attrs: &[(&str, &str)], other: Rig) -> Rig {
         self.others.push(other.firmware);
-        self.part(id, "wokwi-arduino-uno", attrs)
+        self.part(id, &other.diagram.parts[0].kind, attrs)
     }
 
     /// As a HEX file has it.
@@ -75,7 +82,7 @@ impl Rig {
         self
     }
 
-    /// Each end is `part:pin`, or a pin of the Uno.
+    /// Each end is `part:pin`, or a pin of the first board.
     pub fn wires(mut self, wires: &[(&str, &str)]) -> Rig {
         let end = |name: &str| {
             let (part, pin) = name.split_once(':').unwrap_or(("uno", name));
@@ -98,6 +105,11 @@ impl Rig {
     pub fn resistor(self, ohms: &str, from: &str, to: &str) -> Rig {
         let id = format!("r{}", self.diagram.parts.len());
         self.between(&id, "wokwi-resistor", ("value", ohms), ["1", "2"], [from, to])
+    }
+
+    /// Holds `pin` at `tenths` of a volt.
+    pub fn volts(self, pin: &str, tenths: u32) -> Rig {
+        self.resistor(&format!("{}k", 50 - tenths), "5V", pin).resistor(&format!("{tenths}k"), pin, "GND")
     }
 
     pub fn led(self, id: &str, anode: &str, cathode: &str) -> Rig {
@@ -246,6 +258,15 @@ impl Run<'_> {
         self.set(button, "pressed", "1");
         self.wait(millis);
         self.set(button, "pressed", "0");
+    }
+
+    /// Whether the pin is high within two milliseconds.
+    pub fn wait_until_high(&mut self, pin: &str) -> bool {
+        let pin = self.bench.pin(None, pin).unwrap();
+        (0..3).any(|millis| {
+            self.wait(millis.min(1));
+            self.simulation.level(pin) == mokxi_sim::Level::High
+        })
     }
 
     /// Records the time of each edge of a pin from now on.

@@ -1,7 +1,9 @@
 //! Each board: its chip, its clock, and what its header pins are.
 
-use mokxi_chips::Model;
-use mokxi_chips::avr::ATMEGA328P;
+mod arduino;
+mod mega;
+
+use mokxi_chips::{ConsolePort, Model};
 
 use crate::Unknown;
 
@@ -10,6 +12,8 @@ pub struct BoardType {
     pub name: &'static str,
     pub title: &'static str,
     pub fqbn: &'static str,
+    /// Others whose builds run on it, besides `fqbn` without its options.
+    other_fqbns: &'static [&'static str],
     pub platform: &'static Platform,
     /// What diagrams call it.
     pub part_types: &'static [&'static str],
@@ -18,8 +22,8 @@ pub struct BoardType {
     pub(crate) supply_volts: f32,
     /// The names of each header pin, and where it leads.
     pub(crate) header: &'static [(&'static [&'static str], Header)],
-    /// The header pins on which the console port sends and receives.
-    pub(crate) console: [&'static str; 2],
+    /// The port that the serial monitor uses unless it is wired to another.
+    pub(crate) console: Console,
 }
 
 /// The release of an Arduino platform that is downloaded for a board.
@@ -36,52 +40,21 @@ static ARDUINO_AVR: Platform = Platform {
 };
 
 #[derive(Clone, Copy)]
+pub(crate) enum Console {
+    /// The chip's first serial port.
+    Serial,
+    #[expect(dead_code)]
+    Pinless,
+}
+
+#[derive(Clone, Copy)]
 pub(crate) enum Header {
     /// A pin of the chip, by the datasheet's name.
     Chip(&'static str),
     Rail(f32),
 }
 
-use Header::{Chip, Rail};
-
-pub static BOARDS: &[BoardType] = &[BoardType {
-    name: "uno",
-    title: "Arduino Uno",
-    fqbn: "arduino:avr:uno",
-    platform: &ARDUINO_AVR,
-    part_types: &["wokwi-arduino-uno", "uno"],
-    model: &ATMEGA328P,
-    hertz: 16_000_000,
-    supply_volts: 5.0,
-    header: &[
-        (&["0", "RX"], Chip("PD0")),
-        (&["1", "TX"], Chip("PD1")),
-        (&["2"], Chip("PD2")),
-        (&["3"], Chip("PD3")),
-        (&["4"], Chip("PD4")),
-        (&["5"], Chip("PD5")),
-        (&["6"], Chip("PD6")),
-        (&["7"], Chip("PD7")),
-        (&["8"], Chip("PB0")),
-        (&["9"], Chip("PB1")),
-        (&["10"], Chip("PB2")),
-        (&["11"], Chip("PB3")),
-        (&["12"], Chip("PB4")),
-        (&["13"], Chip("PB5")),
-        (&["A0", "14"], Chip("PC0")),
-        (&["A1", "15"], Chip("PC1")),
-        (&["A2", "16"], Chip("PC2")),
-        (&["A3", "17"], Chip("PC3")),
-        (&["A4", "A4.2", "18", "SDA"], Chip("PC4")),
-        (&["A5", "A5.2", "19", "SCL"], Chip("PC5")),
-        (&["AREF"], Chip("AREF")),
-        (&["RESET"], Chip("RESET")),
-        (&["GND", "GND.1", "GND.2", "GND.3", "GNDb", "GNDc"], Rail(0.0)),
-        (&["5V", "VIN", "IOREF"], Rail(5.0)),
-        (&["3.3V", "3V3"], Rail(3.3)),
-    ],
-    console: ["1", "0"],
-}];
+pub static BOARDS: &[BoardType] = &[arduino::UNO, arduino::NANO, arduino::PRO_MINI, mega::MEGA];
 
 impl BoardType {
     /// Finds a board by its name, a diagram's name for it or its FQBN, in any letter case.
@@ -98,7 +71,16 @@ impl BoardType {
     }
 
     pub(crate) fn answers_to(&self, name: &str) -> bool {
-        [self.name, self.fqbn].iter().chain(self.part_types).any(|known| known.eq_ignore_ascii_case(name))
+        let without_options = self.fqbn.match_indices(':').nth(2).map_or(self.fqbn, |(end, _)| &self.fqbn[..end]);
+        let names = [self.name, self.fqbn, without_options];
+        names.iter().chain(self.other_fqbns).chain(self.part_types).any(|known| known.eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn usual_console(&self) -> [ConsolePort; 2] {
+        match self.console {
+            Console::Serial => self.model.serial_pins()[0].map(ConsolePort::Serial),
+            Console::Pinless => [ConsolePort::Pinless; 2],
+        }
     }
 }
 
