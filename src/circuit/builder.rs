@@ -1,7 +1,7 @@
 //! Puts a circuit together from pins, wires, resistors, switches and devices.
 
 use crate::bus::{I2cAdapter, SpiAdapter};
-use crate::diodes::{self, DiodeString};
+use crate::diodes::{self, DiodeEnds};
 use crate::nets::{Island, Link, Listener, Net, Nets, Pin};
 use crate::solver::Groups;
 use crate::{Circuit, Device, DeviceId, Drive, I2c, PinId, ResistorId, Spi, SpiPins, SwitchId};
@@ -17,6 +17,7 @@ pub struct Builder {
     listeners: Vec<(PinId, Listener)>,
     devices: Vec<Box<dyn Device>>,
     diodes: Vec<Diode>,
+    junctions: Vec<PinId>,
     media: Vec<(&'static str, PinId)>,
     chips: u8,
     i2c: Vec<I2cAdapter>,
@@ -27,7 +28,7 @@ pub struct Builder {
 struct Diode {
     pins: [PinId; 2],
     id: DeviceId,
-    make: fn(DiodeString) -> Box<dyn Device>,
+    make: fn(DiodeEnds) -> Box<dyn Device>,
 }
 
 #[derive(Clone)]
@@ -39,8 +40,22 @@ impl Builder {
     /// `supply_volts` is the voltage of a high output. Half of it divides low from high.
     pub fn new(supply_volts: f32) -> Builder {
         let (drives, rails, wires, links, listeners, devices, diodes, chips, i2c, spi) = Default::default();
-        let media = Vec::new();
-        Builder { supply_volts, drives, rails, wires, links, listeners, devices, diodes, media, chips, i2c, spi }
+        let (media, junctions) = Default::default();
+        Builder {
+            supply_volts,
+            drives,
+            rails,
+            wires,
+            links,
+            listeners,
+            devices,
+            diodes,
+            junctions,
+            media,
+            chips,
+            i2c,
+            spi,
+        }
     }
 
     pub fn supply_volts(&self) -> f32 {
@@ -75,6 +90,11 @@ impl Builder {
 
     pub fn wire(&mut self, a: PinId, b: PinId) {
         self.wires.push((a, b));
+    }
+
+    /// Says that `pin` is only a place where wires meet.
+    pub fn junction(&mut self, pin: PinId) {
+        self.junctions.push(pin);
     }
 
     pub fn resistor(&mut self, a: PinId, b: PinId, ohms: f64) {
@@ -113,8 +133,8 @@ impl Builder {
         self.spi.push(SpiAdapter::new::<T>(device, pins));
     }
 
-    /// Adds a device that listens to the ends of the string of diodes that this one is part of.
-    pub fn diode(&mut self, anode: PinId, cathode: PinId, make: fn(DiodeString) -> Box<dyn Device>) -> DeviceId {
+    /// Adds a device that listens to the pins between which current could flow through this diode.
+    pub fn diode(&mut self, anode: PinId, cathode: PinId, make: fn(DiodeEnds) -> Box<dyn Device>) -> DeviceId {
         let id = self.device(Unmade, &[]);
         self.diodes.push(Diode { pins: [anode, cathode], id, make });
         id
@@ -154,11 +174,13 @@ impl Builder {
     fn make_diodes(&mut self) {
         let pins: Vec<_> = self.diodes.iter().map(|diode| diode.pins).collect();
         let mut is_other = vec![true; self.drives.len()];
-        self.resistors().chain(pins.iter().copied()).flatten().for_each(|pin| is_other[pin.0 as usize] = false);
-        let strings = diodes::strings(&pins, self.connected_groups(), (0..is_other.len()).filter(|&pin| is_other[pin]));
-        for (diode, string) in self.diodes.iter().zip(strings) {
-            self.devices[diode.id.0 as usize] = (diode.make)(string);
-            self.listeners.extend([string.anode, string.cathode].map(|pin| (pin, Listener::Device(diode.id))));
+        let passive = self.resistors().chain(pins.iter().copied()).flatten().chain(self.junctions.iter().copied());
+        passive.for_each(|pin| is_other[pin.0 as usize] = false);
+        let ends = diodes::ends(&pins, self.connected_groups(), (0..is_other.len()).filter(|&pin| is_other[pin]));
+        for (diode, ends) in self.diodes.iter().zip(ends) {
+            let heard = ends.anodes.iter().chain(&ends.cathodes);
+            self.listeners.extend(heard.map(|&(pin, _)| (pin, Listener::Device(diode.id))));
+            self.devices[diode.id.0 as usize] = (diode.make)(ends);
         }
     }
 

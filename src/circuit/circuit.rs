@@ -43,7 +43,6 @@ pub struct Circuit {
     /// `None` with one chip, which runs the devices' events among its own.
     post: Option<Post>,
     watch: Option<Watch>,
-    watched_changed: bool,
     oscillation: Option<Oscillation>,
 }
 
@@ -58,22 +57,10 @@ impl Circuit {
         for island in 0..nets.islands.len() {
             nets.solve(island, &mut Vec::new());
         }
-        let (now, agenda, changed_nets, chip_inputs, watch, watched_changed, oscillation) = Default::default();
+        let (now, agenda, changed_nets, chip_inputs, watch, oscillation) = Default::default();
         let post = (chips > 1).then(|| Post::new(chips));
-        let mut circuit = Circuit {
-            now,
-            nets,
-            devices,
-            i2c,
-            spi,
-            agenda,
-            changed_nets,
-            chip_inputs,
-            post,
-            watch,
-            watched_changed,
-            oscillation,
-        };
+        let mut circuit =
+            Circuit { now, nets, devices, i2c, spi, agenda, changed_nets, chip_inputs, post, watch, oscillation };
         circuit.agenda.is_powering_on = true;
         for device in 0..circuit.devices.len() {
             circuit.call(DeviceId(device as u32), |device, context| device.nets_changed(context));
@@ -206,12 +193,17 @@ impl Circuit {
                 self.call(device, |device, context| device.pin_watched(context));
             }
         }
-        self.watched_changed = false;
+        self.agenda.watched_changed = false;
         self.watch = pin.map(|pin| {
             let (net, level) = (self.nets.net_of(pin), self.signal(pin).level);
             self.nets.nets[net].listeners.push(Listener::Watch);
             Watch { net, level, was_high: level == Level::High, edges: 0, pauses: false }
         });
+    }
+
+    /// Makes it news when this device [shows a change](Context::show_change).
+    pub fn watch_display(&mut self, device: Option<DeviceId>) {
+        self.agenda.watched_display = device;
     }
 
     pub fn edges(&self) -> u64 {
@@ -227,11 +219,11 @@ impl Circuit {
     #[inline]
     pub fn has_news(&self) -> bool {
         let is_overtaken = self.post.as_ref().is_some_and(|post| post.is_overtaken(self.next_wake()));
-        is_overtaken | self.watched_changed | self.oscillation.is_some() | !self.agenda.printed.is_empty()
+        is_overtaken | self.agenda.watched_changed | self.oscillation.is_some() | !self.agenda.printed.is_empty()
     }
 
     pub fn take_watched_change(&mut self) -> bool {
-        std::mem::take(&mut self.watched_changed)
+        std::mem::take(&mut self.agenda.watched_changed)
     }
 
     /// A byte for the serial monitor, and the chip whose console sent it, unless it came over a wire.
@@ -287,7 +279,7 @@ impl Circuit {
                 let device = adapter.device;
                 adapter.nets_changed(&mut *self.devices[device.0 as usize], &mut Context { now, device, nets, agenda });
             }
-            Listener::Watch => self.watched_changed |= self.watch.as_mut().is_some_and(|watch| watch.see(level)),
+            Listener::Watch => agenda.watched_changed |= self.watch.as_mut().is_some_and(|watch| watch.see(level)),
         }
     }
 

@@ -73,6 +73,9 @@ pub(crate) struct Agenda {
     pub wakes: BinaryHeap<Reverse<(Time, DeviceId)>>,
     /// Each with the chip whose console sent it, unless it came over a wire.
     pub printed: VecDeque<(Option<usize>, u8)>,
+    pub watched_display: Option<DeviceId>,
+    /// The watched pin or display.
+    pub watched_changed: bool,
 }
 
 /// A device's view of the circuit. Its outputs take effect after it returns, at the same instant.
@@ -132,6 +135,12 @@ impl Context<'_> {
         let net = &self.nets.nets[self.nets.net_of(pin)];
         self.nets.islands[net.island].nets.len() > 1
             || net.listeners.iter().any(|&listener| listener != Listener::Device(self.device))
+    }
+
+    /// Tells a step that waits for this display's text to look again.
+    #[inline]
+    pub fn show_change(&mut self) {
+        self.agenda.watched_changed |= self.agenda.watched_display == Some(self.device);
     }
 
     /// Shows a byte in the serial monitor.

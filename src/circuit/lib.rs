@@ -15,7 +15,7 @@ pub use builder::Builder;
 pub use bus::{I2c, I2cBus, Spi, SpiBus, SpiPins};
 pub use circuit::{Circuit, Oscillation};
 pub use device::{Context, Device, DeviceId, Phase};
-pub use diodes::DiodeString;
+pub use diodes::DiodeEnds;
 pub use nets::{PinId, ResistorId, SwitchId};
 pub use post::ChipInput;
 pub use signal::{Drive, Level, Signal, Strength};

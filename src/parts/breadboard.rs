@@ -19,6 +19,14 @@ macro_rules! strips {
     };
 }
 
+const JOINS_WIRES: PartType = PartType {
+    build: |mut part| {
+        part.only_joins_wires();
+        Ok(None)
+    },
+    ..PartType::BLANK
+};
+
 pub static FULL: PartType = PartType {
     title: "Breadboard",
     description: "It has 63 columns. In each, `5t.a` to `5t.e` are joined, and so are `5b.f` to `5b.j`. The rails `tp`, \
@@ -31,7 +39,7 @@ pub static FULL: PartType = PartType {
         39 40 41 42 43 44 45 46 47 48 49 50
     ),
     draw: |canvas| draw(canvas, 63, 50),
-    ..PartType::BLANK
+    ..JOINS_WIRES
 };
 
 pub static HALF: PartType = PartType {
@@ -43,7 +51,7 @@ pub static HALF: PartType = PartType {
         rails: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25
     ),
     draw: |canvas| draw(canvas, 30, 25),
-    ..PartType::BLANK
+    ..JOINS_WIRES
 };
 
 pub static MINI: PartType = PartType {
@@ -52,7 +60,7 @@ pub static MINI: PartType = PartType {
     type_names: &["wokwi-breadboard-mini"],
     pins: strips!(columns: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17),
     draw: |canvas| draw(canvas, 17, 0),
-    ..PartType::BLANK
+    ..JOINS_WIRES
 };
 
 pub static JUNCTION: PartType = PartType {
@@ -65,7 +73,7 @@ pub static JUNCTION: PartType = PartType {
         canvas.disc((PITCH / 2.0, PITCH / 2.0), 3.0, Colour::INK);
         canvas.pin("J", (PITCH / 2.0, PITCH / 2.0));
     },
-    ..PartType::BLANK
+    ..JOINS_WIRES
 };
 
 const PLASTIC: Colour = Colour::hex(0xeceae3);

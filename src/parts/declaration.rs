@@ -6,7 +6,7 @@ use std::ops::{Deref, RangeInclusive};
 use mokxi_circuit::{Builder, Circuit, DeviceId, PinId};
 
 use crate::drawing::Canvas;
-use crate::{Attribute, Attributes, Screen, Values};
+use crate::{Attribute, Attributes, Readout, Screen, Values};
 
 pub type Names = &'static [&'static str];
 
@@ -38,6 +38,8 @@ pub struct PartType {
     pub keys: Option<fn(&Circuit, DeviceId) -> Vec<String>>,
     /// For a display: what its device shows now.
     pub screen: Option<fn(&Circuit, DeviceId) -> Screen>,
+    /// For a display of characters or digits. Its device calls `Context::show_change` when this changes.
+    pub readout: Option<fn(&Circuit, DeviceId) -> Readout>,
     /// Its picture, with its present state.
     pub draw: fn(&mut Canvas),
     /// Adds the part to a circuit. A part with controls, probes, pokes or a screen returns its device.
@@ -59,6 +61,7 @@ impl PartType {
         pokes: &[],
         keys: None,
         screen: None,
+        readout: None,
         draw: |canvas| canvas.plain_module(),
         build: |_| Ok(None),
     };
@@ -186,6 +189,11 @@ impl Assembly<'_> {
     pub fn pin(&self, name: &str) -> PinId {
         let found = self.pins.iter().find(|(pin, _)| pin.names.contains(&name));
         found.unwrap_or_else(|| panic!("the part declares no pin `{name}`")).1
+    }
+
+    /// Says that none of the part's pins ever drives or senses anything.
+    pub fn only_joins_wires(&mut self) {
+        self.pins.iter().for_each(|&(_, pin)| self.circuit.junction(pin));
     }
 
     pub fn pins<const COUNT: usize>(&self, names: [&str; COUNT]) -> [PinId; COUNT] {

@@ -3,6 +3,8 @@
 mod attributes;
 mod declaration;
 pub mod drawing;
+mod glow;
+mod readout;
 pub mod reference;
 mod screen;
 #[cfg(test)]
@@ -26,7 +28,9 @@ pub mod storage;
 pub use attributes::{Attribute, Attributes};
 pub use declaration::{Assembly, BRIGHTNESS, Control, Names, POKE, PartType, Pin, Placement, Poke, Probe, Role};
 pub use declaration::{KEY_DOWN, KEY_UP};
+pub use displays::{segments::segment_readings, seven_segment::SCAN_MEMORY};
 pub use led::LIT_BRIGHTNESS;
+pub use readout::Readout;
 pub use screen::{Artwork, Rgba, Screen};
 pub use values::{Values, either};
 
@@ -38,13 +42,20 @@ pub static PARTS: &[&PartType] = &[
     &breadboard::MINI,
     &displays::ili9341::PART,
     &displays::ili9341::TOUCH,
+    &displays::lcd::LCD1602,
+    &displays::lcd::LCD1602_I2C,
+    &displays::lcd::LCD2004,
+    &displays::lcd::LCD2004_I2C,
+    &displays::max7219::PART,
     &displays::nokia_5110::PART,
+    &displays::seven_segment::PART,
     &displays::sh1107::PART,
     &displays::square_tft::IL9163,
     &displays::square_tft::ST7789,
     &displays::ssd1306::EIGHT_PINS,
     &displays::ssd1306::ON_SPI,
     &displays::ssd1306::PART,
+    &displays::tm1637::PART,
     &displays::tv::PART,
     &inputs::dip_switch::PART,
     &inputs::encoder::PART,
@@ -59,9 +70,13 @@ pub static PARTS: &[&PartType] = &[
     &inputs::switch::SLIDE,
     &led::PART,
     &lights::apa102::PART,
+    &lights::bar_graph::PART,
+    &lights::nlsf595::PART,
+    &lights::rgb_led::PART,
+    &lights::rgb_led::MOKXI,
+    &lights::ws2812::SINGLE,
     &lights::ws2812::MATRIX,
     &lights::ws2812::RING,
-    &lights::ws2812::SINGLE,
     &lights::ws2812::STRIP,
     &logic::analog_multiplexer::PART,
     &logic::clock::PART,

@@ -67,6 +67,14 @@ impl PatternReader<'_> {
         }
     }
 
+    /// For a step that no Wokwi file has, so that `/…/` is a regular expression in any file.
+    pub fn read_allowing_regex(&mut self, node: &Node) -> Result<Pattern, Diagnostic> {
+        let allowed = std::mem::replace(&mut self.allow_regex, true);
+        let pattern = self.read(node);
+        self.allow_regex = allowed;
+        pattern
+    }
+
     /// Reads text that must not be printed.
     pub fn forbidden(&mut self, node: &Node) -> Result<Pattern, Diagnostic> {
         if !self.allow_regex {

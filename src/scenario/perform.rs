@@ -11,7 +11,7 @@ const LED_PATIENCE: Time = Time::from_millis(50);
 const LED_GLANCE: Time = Time::from_millis(1);
 
 /// On a pass, what the step saw, if that is worth saying.
-type Performed = Result<Option<String>, Stop>;
+pub type Performed = Result<Option<String>, Stop>;
 
 fn pass_if(passed: bool, found: impl FnOnce() -> String) -> Performed {
     if passed { Ok(None) } else { Err(Stop::Unmet(found())) }
@@ -62,6 +62,7 @@ impl Run<'_> {
                 let found = format!("it changed {count} {}", if count == 1 { "time" } else { "times" });
                 if changes.contains(&count) { Ok(Some(found)) } else { Err(Stop::Unmet(found)) }
             }
+            Action::ExpectText(ref check) => self.expect_text(check),
             Action::ExpectLed { led, lit } => self.expect_led(led, lit),
             Action::ExpectPixel(ref check) => {
                 check.mismatch(&self.simulation.screen(check.display)).map_or(Ok(None), |found| Err(Stop::Unmet(found)))
@@ -79,6 +80,9 @@ impl Run<'_> {
 
     /// Facts that may explain why the action failed or ran out of time.
     pub fn clues(&mut self, action: &Action) -> Vec<String> {
+        if let Action::ExpectText(check) = action {
+            return self.text_clues(check);
+        }
         let (Action::WaitSerial { board, pattern, .. } | Action::ExpectSerial { board, pattern }) = *action else {
             return Vec::new();
         };

@@ -38,6 +38,11 @@ impl Regex {
         self.0.memory_usage()
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        let mut search = self.search(None);
+        text.bytes().any(|byte| search.feed(byte).is_some()) || search.matches_at_end()
+    }
+
     /// Starts a search after the byte `previous`.
     pub fn search(&self, previous: Option<u8>) -> Search {
         let visited = vec![0; self.0.states().len()];

@@ -75,6 +75,8 @@ pub(crate) struct Run<'a> {
     /// The scenario's time. A CPU stops a few cycles late, which must not add up over many delays.
     pub clock: Time,
     next_turn: Time,
+    /// The last texts that the display of the present step has shown, and from when.
+    pub shown: Vec<(Time, Vec<String>)>,
     steps: Vec<StepOutcome>,
     /// What the first reboot was, and how many there have been.
     reboots: Option<(String, u64)>,
@@ -106,6 +108,7 @@ impl Test {
             forbidden_text: None,
             clock: Time::ZERO,
             next_turn: Time::ZERO,
+            shown: Vec::new(),
             steps: Vec::new(),
             reboots: None,
             pictures: Vec::new(),

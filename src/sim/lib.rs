@@ -12,7 +12,7 @@ mod turns;
 pub use bench::{Bench, Board, DiagramError, LeftOut, LooseWire, PartWarning};
 pub use boards::{BOARDS, BoardType};
 pub use lint::{Findings, lint};
-pub use lookup::{BoardId, Display, LookupError, Probe, Setting, Unknown};
+pub use lookup::{BoardId, Display, LookupError, Probe, Setting, TextDisplay, Unknown};
 pub use mokxi_chips::{Engine, Fault, ResetCause, Statistics};
 pub use mokxi_circuit::{Level, PinId, Time};
 pub use mokxi_parts::Screen;

@@ -1,7 +1,7 @@
 //! Turns the names in a scenario into handles, before anything runs.
 
 use mokxi_circuit::{Circuit, DeviceId, PinId};
-use mokxi_parts::{BRIGHTNESS, KEY_DOWN, KEY_UP, POKE, PartType, Poke, Screen, Values};
+use mokxi_parts::{BRIGHTNESS, KEY_DOWN, KEY_UP, POKE, PartType, Poke, Readout, Screen, Values};
 
 use crate::Bench;
 use crate::bench::{Kind, Placed};
@@ -30,6 +30,13 @@ pub struct Probe {
 pub struct Display {
     pub(crate) device: DeviceId,
     pub(crate) show: fn(&Circuit, DeviceId) -> Screen,
+}
+
+/// A part that has a [`Readout`].
+#[derive(Clone, Copy)]
+pub struct TextDisplay {
+    pub(crate) device: DeviceId,
+    pub(crate) read: fn(&Circuit, DeviceId) -> Readout,
 }
 
 /// A name that is none of the `valid` ones.
@@ -152,6 +159,14 @@ impl Bench {
     pub fn display(&self, part: &str) -> Result<Display, LookupError> {
         let (part_type, device) = self.device(part, |it| it.screen.is_some(), "is not a display")?;
         Ok(Display { device, show: part_type.screen.expect("that has been checked") })
+    }
+
+    /// Also gives what it shows at power-on.
+    pub fn text_display(&self, part: &str) -> Result<(TextDisplay, Readout), LookupError> {
+        let lack = "is not a character LCD or a segment display";
+        let (part_type, device) = self.device(part, |it| it.readout.is_some(), lack)?;
+        let read = part_type.readout.expect("that has been checked");
+        Ok((TextDisplay { device, read }, read(&self.circuit, device)))
     }
 
     pub fn led(&self, part: &str) -> Result<Probe, LookupError> {

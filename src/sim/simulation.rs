@@ -8,10 +8,10 @@ use mokxi_chips::{Chip, ConsolePort, Engine, Fault, ResetCause, Statistics, Turn
 use mokxi_circuit::{Circuit, Level, PinId, Time};
 use mokxi_firmware::Firmware;
 use mokxi_parts::drawing::Drawing;
-use mokxi_parts::{LIT_BRIGHTNESS, Screen, serial_monitor};
+use mokxi_parts::{LIT_BRIGHTNESS, Readout, Screen, serial_monitor};
 
 use crate::turns::{Mover, Next};
-use crate::{Bench, Board, BoardId, BoardType, Display, Probe, Setting, Subject};
+use crate::{Bench, Board, BoardId, BoardType, Display, Probe, Setting, Subject, TextDisplay};
 
 /// Firmware loaded for a board. All runs made from it share its compiled code.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ pub enum Pause {
         board: BoardId,
         byte: u8,
     },
-    /// The watched pin's level has changed.
+    /// The watched pin's level, or the watched display, has changed.
     Watched,
     /// A board has restarted, and goes on.
     Reset {
@@ -207,6 +207,15 @@ impl<'a> Simulation<'a> {
     /// The whole circuit, or one part.
     pub fn draw(&self, subject: Option<Subject>) -> Drawing {
         self.bench.draw(&self.circuit, subject)
+    }
+
+    pub fn readout(&self, display: TextDisplay) -> Readout {
+        (display.read)(&self.circuit, display.device)
+    }
+
+    /// Pauses whenever firmware writes to this display.
+    pub fn watch_display(&mut self, display: Option<TextDisplay>) {
+        self.circuit.watch_display(display.map(|display| display.device));
     }
 
     pub fn is_lit(&self, led: Probe) -> bool {

@@ -3,6 +3,7 @@
 mod action;
 mod arduino_mirror;
 mod command_line;
+mod display_text;
 mod downloads;
 mod example;
 mod generated;

@@ -50,4 +50,7 @@ projects! {
     sensors_dividers,
     sensors_i2c,
     sensors_pulses,
+    character_lcds,
+    led_wirings,
+    segment_displays,
 }

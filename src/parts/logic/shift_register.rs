@@ -1,10 +1,10 @@
 //! The 74HC595 and 74HC165 shift registers.
 
-use mokxi_circuit::{Context, Device, Drive, Phase, PinId, Time};
+use mokxi_circuit::{Context, Device, DeviceId, Drive, Phase, PinId, Time};
 
 use super::{Edge, Outputs, bits_of, is_low};
 use crate::drawing::Canvas;
-use crate::{PartType, Pin, Probe, Values};
+use crate::{Assembly, PartType, Pin, Probe, Values};
 
 const BYTE: Values = Values::whole(0..=255);
 
@@ -12,15 +12,14 @@ pub static HC595: PartType = PartType {
     title: "74HC595 shift register",
     description: "A rising `SHCP` shifts `DS` in at the `Q0` end, and a rising `STCP` copies all eight bits to the \
         outputs. A low `MR` clears the bits but not the outputs, and a high `OE` lets the outputs float; either may be \
-        left unwired. `Q7S` feeds the next chip. It starts at 0, and its timing is not checked. The \
-        NLSF595 is the same here.",
-    type_names: &["wokwi-74hc595", "74hc595", "wokwi-nlsf595"],
+        left unwired. `Q7S` feeds the next chip. It starts at 0, and its timing is not checked.",
+    type_names: &["wokwi-74hc595", "74hc595"],
     pins: &[
-        Pin::new(&["DS", "SER", "SI"]),
-        Pin::new(&["SHCP", "SRCLK", "SCK"]),
-        Pin::new(&["STCP", "RCLK", "RCK"]),
+        Pin::new(&["DS", "SER"]),
+        Pin::new(&["SHCP", "SRCLK"]),
+        Pin::new(&["STCP", "RCLK"]),
         Pin::new(&["OE"]),
-        Pin::new(&["MR", "SRCLR", "SCLR"]),
+        Pin::new(&["MR", "SRCLR"]),
         Pin::new(&["Q0", "QA"]),
         Pin::new(&["Q1", "QB"]),
         Pin::new(&["Q2", "QC"]),
@@ -29,7 +28,7 @@ pub static HC595: PartType = PartType {
         Pin::new(&["Q5", "QF"]),
         Pin::new(&["Q6", "QG"]),
         Pin::new(&["Q7", "QH"]),
-        Pin::new(&["Q7S", "SQH"]),
+        Pin::new(&["Q7S"]),
         Pin::supply(&["VCC"]),
         Pin::ground(&["GND"]),
     ],
@@ -38,20 +37,8 @@ pub static HC595: PartType = PartType {
         Probe::new("shifted", BYTE, "the byte that has been shifted in"),
     ],
     build: |part| {
-        let heard @ [shcp, stcp, mr, oe] = part.pins(["SHCP", "STCP", "MR", "OE"]);
-        let register = Hc595 {
-            ds: part.pin("DS"),
-            shcp: Edge::new(shcp),
-            stcp: Edge::new(stcp),
-            mr,
-            oe,
-            parallel: Outputs::new(part.pins(["Q0", "Q1", "Q2", "Q3", "Q4", "Q5", "Q6", "Q7"])),
-            serial: Outputs::new(part.pins(["Q7S"])),
-            shifted: 0,
-            latched: 0,
-            shown: None,
-        };
-        Ok(Some(part.circuit.device(register, &heard)))
+        let parallel = part.pins(["Q0", "Q1", "Q2", "Q3", "Q4", "Q5", "Q6", "Q7"]);
+        Ok(Some(add_595(part, ["DS", "SHCP", "STCP", "MR", "OE", "Q7S"], parallel, Drive::High)))
     },
     draw: |canvas| draw(canvas, "Q1 Q2 Q3 Q4 Q5 Q6 Q7 GND Q7S MR SHCP STCP OE DS Q0 VCC"),
     ..PartType::BLANK
@@ -93,7 +80,17 @@ pub static HC165: PartType = PartType {
     ..PartType::BLANK
 };
 
-fn draw(canvas: &mut Canvas, pins: &str) {
+/// `one` is what a parallel output drives for a set bit.
+pub fn add_595(part: Assembly, others: [&str; 6], parallel: [PinId; 8], one: Drive) -> DeviceId {
+    let [ds, heard @ .., serial] = part.pins(others);
+    let [shcp, stcp, mr, oe] = heard;
+    let (shcp, stcp) = (Edge::new(shcp), Edge::new(stcp));
+    let (parallel, serial) = (Outputs::new(parallel), Outputs::new([serial]));
+    let register = Hc595 { ds, shcp, stcp, mr, oe, parallel, serial, one, shifted: 0, latched: 0, shown: None };
+    part.circuit.device(register, &heard)
+}
+
+pub fn draw(canvas: &mut Canvas, pins: &str) {
     let marking = canvas.type_name().trim_start_matches("wokwi-").to_uppercase();
     canvas.size(74.9, 31.6);
     canvas.dip((4.2, 30.2), 28.8, &marking, &pins.split(' ').collect::<Vec<_>>());
@@ -108,6 +105,7 @@ struct Hc595 {
     oe: PinId,
     parallel: Outputs<8>,
     serial: Outputs<1>,
+    one: Drive,
     shifted: u8,
     latched: u8,
     /// What `parallel` drives, if anything.
@@ -129,7 +127,8 @@ impl Device for Hc595 {
         self.serial.drive([Drive::from(self.shifted >= 0x80)], circuit);
         let shown = (!circuit.is_high(self.oe)).then_some(self.latched);
         if std::mem::replace(&mut self.shown, shown) != shown {
-            let drive = |bit| shown.map_or(Drive::Floating, |byte| Drive::from(byte >> bit & 1 == 1));
+            let drive =
+                |bit: usize| shown.map_or(Drive::Floating, |byte| [Drive::Low, self.one][usize::from(byte >> bit & 1)]);
             self.parallel.drive(std::array::from_fn(drive), circuit);
         }
     }

@@ -4,6 +4,7 @@
 
 pub mod arguments;
 mod circuit;
+pub mod display_text;
 pub mod picture;
 mod pixel;
 mod serial;
@@ -79,6 +80,7 @@ pub enum Action {
         probe: Probe,
         range: RangeInclusive<f64>,
     },
+    ExpectText(display_text::TextCheck),
 }
 
 impl Action {
@@ -95,7 +97,7 @@ impl Action {
                 time > Time::ZERO
             }
             Action::Click { hold, rest, .. } => hold + rest > Time::ZERO,
-            Action::ExpectToggles { .. } | Action::ExpectLed { .. } => true,
+            Action::ExpectText(_) | Action::ExpectToggles { .. } | Action::ExpectLed { .. } => true,
             Action::ExpectSerial { .. }
             | Action::ExpectNoSerial { .. }
             | Action::WriteSerial { .. }

@@ -1,7 +1,7 @@
 //! Every step and its keys. Steps are read by this table, and the schema is made from it.
 
 use super::arguments::Arguments;
-use super::{Read, StepReader, circuit, delay, picture, pixel, serial, touch};
+use super::{Read, StepReader, circuit, delay, display_text, picture, pixel, serial, touch};
 
 pub struct StepType {
     pub name: &'static str,
@@ -73,6 +73,8 @@ const TAP: &[Key] = &[
 const COLOR: Key = key(&["color"], Shape::Text, "Six hexadecimal digits, as in '#ff8000'");
 const PIXEL: &[Key] =
     &[key(&["x"], Shape::Count, "From 0 on the left"), key(&["y"], Shape::Count, "From 0 at the top")];
+const SHOWN: Key = key(&["text"], Shape::Text, "A whole row's text, or a /regular expression/ for a part of one");
+const ROW: Key = key(&["row"], Shape::Count, "The only row to look at, from 0");
 const COUNTS: &[Key] = &[
     PART,
     key(&["count"], Shape::Count, "Exactly this many changes"),
@@ -147,6 +149,10 @@ pub const STEPS: &[StepType] = &[
         Form::Keys, [&[PART, COLOR], PIXEL], pixel::expect),
     step("expect-probe", "Check one of a part's probes now",
         Form::Keys, [&[PART], READINGS], circuit::expect_probe),
+    step("expect-display", "Check the text on a character LCD or a segment display",
+        Form::Keys, [&[PART, SHOWN], &[ROW]], display_text::expect),
+    step("wait-display", "Run until a character LCD or a segment display shows this text",
+        Form::Keys, [&[PART, SHOWN], &[ROW, TIMEOUT]], display_text::wait),
     step("poke", "Send a part a raw code",
         Form::Keys, [&[PART, CODE], &[]], circuit::poke),
 ];

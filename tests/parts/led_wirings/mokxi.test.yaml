@@ -1,0 +1,33 @@
+steps:
+  - delay: 20ms
+  - expect-led: feeder
+  - expect-led: left
+  - expect-led: right
+  - expect-led: ac
+  - expect-led: ba
+  - expect-led: m00
+  - expect-led: m11
+  - expect-probe: { part: ab, value: 0 }
+  - expect-probe: { part: bc, value: 0 }
+  - expect-probe: { part: cb, value: 0 }
+  - expect-probe: { part: ca, value: 0 }
+  - expect-probe: { part: m01, value: 0 }
+  - expect-probe: { part: m10, value: 0 }
+  - expect-probe: { part: anode, probe: red, value: 1 }
+  - expect-probe: { part: anode, probe: green, min: 0.72, max: 0.78 }
+  - expect-probe: { part: anode, probe: blue, value: 0 }
+  - expect-probe: { part: either, probe: red, value: 0 }
+  - expect-probe: { part: either, probe: green, min: 0.22, max: 0.28 }
+  - expect-led: either
+  - expect-probe: { part: bars, probe: bars, value: 513 }
+  - expect-probe: { part: driver, value: 0xfd }
+  - expect-probe: { part: sunk, probe: red, value: 0 }
+  - expect-probe: { part: sunk, probe: green, value: 1 }
+  - name: an open drain lights nothing to ground
+    expect-probe: { part: sourced, value: 0 }
+  - write-serial: r
+  - delay: 20ms
+  - expect-probe: { part: right, value: 0 }
+  - expect-probe: { part: left, value: 1 }
+  - expect-probe: { part: feeder, value: 1 }
+  - expect-probe: { part: bars, value: 1 }
