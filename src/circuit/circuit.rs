@@ -179,6 +179,10 @@ impl Circuit {
         (&*self.devices[device.0 as usize] as &dyn Any).downcast_ref().expect("the device is of this type")
     }
 
+    pub fn device_mut<T: Device>(&mut self, device: DeviceId) -> &mut T {
+        (&mut *self.devices[device.0 as usize] as &mut dyn Any).downcast_mut().expect("the device is of this type")
+    }
+
     pub fn read(&self, device: DeviceId, probe: &str) -> f64 {
         self.devices[device.0 as usize].read(probe, self.now)
     }

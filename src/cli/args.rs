@@ -117,6 +117,9 @@ pub struct Options {
     #[arg(long, help_heading = "Project")]
     pub offline: bool,
 
+    #[command(flatten, next_help_heading = "SD card")]
+    pub cards: Cards,
+
     #[command(flatten, next_help_heading = "Output")]
     pub reports: Reports,
     /// Type standard input into the serial port, and run in real time until it closes
@@ -136,6 +139,25 @@ pub struct Options {
     pub lacking: Lacking,
 }
 
+#[derive(Args, Default)]
+pub struct Cards {
+    /// Load this folder or image onto the card [default: the project's sdcard folder]
+    #[arg(long, value_name = "[PART=]PATH")]
+    pub sdcard: Vec<OsString>,
+    /// The card's capacity, as in 32M [default: 8M, or the image's]
+    #[arg(long, value_name = "SIZE")]
+    pub sdcard_size: Option<String>,
+    /// Write the card back to its folder or image, as the last test leaves it
+    #[arg(long)]
+    pub sdcard_writeback: bool,
+    /// Write the card here instead: to an image if the name ends in .img, else to a folder
+    #[arg(long, value_name = "[PART=]PATH")]
+    pub sdcard_out: Vec<OsString>,
+    /// Start with an empty card, whatever the project says
+    #[arg(long, overrides_with = "sdcard")]
+    pub no_sdcard: bool,
+}
+
 /// Options that are known, but refused.
 #[derive(Args, Default)]
 pub struct Lacking {
@@ -147,11 +169,6 @@ pub struct Lacking {
     gdb_server_port: Vec<OsString>,
     #[arg(long, hide = true, aliases = ["heap-min-free", "heap-csv"])]
     heap_interval: Vec<OsString>,
-    #[arg(long, hide = true, aliases = ["sdcard-size", "sdcard-out"])]
-    sdcard: Vec<OsString>,
-    /// These two ask for nothing while there is no card.
-    #[arg(long, hide = true, alias = "sdcard-writeback")]
-    no_sdcard: bool,
 }
 
 impl Lacking {
@@ -161,7 +178,6 @@ impl Lacking {
             (&self.coverage_file, "`--coverage-file`"),
             (&self.gdb_server_port, "debugging with GDB"),
             (&self.heap_interval, "watching the heap"),
-            (&self.sdcard, "an SD card"),
         ];
         let first = asked.into_iter().find(|(values, _)| !paths(values).is_empty());
         first.map_or(Ok(()), |(_, what)| Err(Diagnostic::unsupported(what)))

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use mokxi_project::{Diagnostic, Project, is_present};
-use mokxi_runner::{DEFAULT_SCENARIOS, Manner, Request, each_once, find_scenarios};
+use mokxi_project::{Diagnostic, Project, is_present, parse_card_size};
+use mokxi_runner::{CardOptions, DEFAULT_SCENARIOS, Manner, Request, each_once, find_scenarios};
 use mokxi_scenario::parse_timeout;
 use mokxi_sim::Engine;
 
@@ -42,6 +42,13 @@ pub fn from_options(options: &Options, caller: Caller) -> Result<Request, Diagno
             profile: text(&options.profile).map(String::from),
             platforms: texts(&options.platform),
             board_options: texts(&options.board_options),
+        },
+        cards: CardOptions {
+            sources: paths(&options.cards.sdcard),
+            outputs: paths(&options.cards.sdcard_out),
+            bytes: text(&options.cards.sdcard_size).map(parse_card_size).transpose()?,
+            writes_back: options.cards.sdcard_writeback,
+            starts_empty: options.cards.no_sdcard,
         },
         expect_serial: texts(&options.expect_serial),
         fail_on: texts(&options.fail_on),

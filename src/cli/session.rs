@@ -149,6 +149,7 @@ impl Session {
             }
         }
         self.in_use.extend(pictures.iter().cloned());
+        outcome.errors.iter().for_each(|error| self.console.error(report.spoil(error.clone())));
         let serial_log = self.serial_log.map(|(path, log)| (path, log.map(drop)));
         let junit = self.junit.map(|path| {
             let written =

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Diagnostic, NamedFile, Node, Place};
+use crate::{CardConfig, Diagnostic, NamedFile, Node, Place};
 
 #[derive(Debug, Default)]
 pub struct Config {
@@ -11,6 +11,7 @@ pub struct Config {
     pub circuit: Option<NamedFile>,
     pub scenario: Option<NamedFile>,
     pub board: Option<(String, Place)>,
+    pub cards: Vec<CardConfig>,
 }
 
 pub fn check_keys(

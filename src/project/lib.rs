@@ -2,6 +2,7 @@
 //!
 //! YAML, JSON and TOML all become a tree of [`Node`]s, each of which knows its [`Place`] in the file.
 
+mod card;
 mod config;
 mod diagnostic;
 mod diagram;
@@ -19,6 +20,7 @@ mod velxio;
 mod wokwi;
 mod yaml;
 
+pub use card::{CardConfig, MOST_CARD_BYTES, parse_card_size};
 pub use diagnostic::{Diagnostic, nearest_name};
 pub use diagram::{Diagram, DiagramFile, Part, PinName, Wire};
 pub use link::WokwiLink;

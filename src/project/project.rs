@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use crate::config::Config;
 use crate::sketch::LIBRARY_LIST;
-use crate::{Diagnostic, DiagramFile, EmbeddedSketch, Node, Place, Source, WokwiLink, mokxi, velxio, wokwi};
+use crate::{
+    CardConfig, Diagnostic, DiagramFile, EmbeddedSketch, Node, Place, Source, WokwiLink, mokxi, velxio, wokwi,
+};
 
 const WOKWI_CONFIG: &str = "wokwi.toml";
 const VELXIO_CONFIG: &str = "velxio.toml";
@@ -41,6 +43,7 @@ pub struct Project {
     pub firmware: Option<NamedFile>,
     /// Where that build's symbols are.
     pub elf: Option<NamedFile>,
+    pub cards: Vec<CardConfig>,
     pub sketches: Vec<EmbeddedSketch>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -58,7 +61,7 @@ impl Project {
         let folder = Project::folder_of(path)?;
         let mut warnings = Vec::new();
         let config_name = config_name(path, folder);
-        let Config { firmware, elf, circuit, board, .. } = read_config(config_name, folder, &mut warnings)?;
+        let Config { firmware, elf, circuit, board, cards, .. } = read_config(config_name, folder, &mut warnings)?;
         if config_name == Some(WOKWI_CONFIG) && !path.is_file() && is_present(&folder.join(VELXIO_CONFIG)) {
             warnings.push(
                 Diagnostic::new(format!("{VELXIO_CONFIG} is not read, as there is a {WOKWI_CONFIG}"))
@@ -67,7 +70,7 @@ impl Project {
         }
         let is_wokwi = config_name == Some(WOKWI_CONFIG);
         let mut project =
-            Project { folder: folder.into(), is_wokwi, board, firmware, elf, warnings, ..Project::default() };
+            Project { folder: folder.into(), is_wokwi, board, firmware, elf, cards, warnings, ..Project::default() };
 
         let own_file = |path: PathBuf| NamedFile { path, place: None };
         let circuit = match circuit {

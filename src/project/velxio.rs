@@ -39,6 +39,7 @@ pub fn read_config(source: &Arc<Source>, folder: &Path, warnings: &mut Vec<Diagn
         circuit: file("project")?.or(file("diagram")?),
         scenario: file("scenario")?,
         board: velxio.setting("board")?.map(board).transpose()?,
+        ..Config::default()
     })
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::card::read_card;
 use crate::config::{Config, check_keys, file_in};
 use crate::diagram::read_attrs;
 use crate::{Diagnostic, DiagramFile, Node, Part, PinName, Source, Wire};
@@ -11,10 +12,11 @@ pub fn read_config(source: &Arc<Source>, folder: &Path, warnings: &mut Vec<Diagn
     let root = Node::from_toml(source)?;
     let wokwi = root.get(&["wokwi"])?.ok_or_else(|| root.mistake("the `[wokwi]` section is missing"))?;
     wokwi.require_version_1("wokwi.toml")?;
-    check_keys(&root, &["wokwi"], &["chip", "net", "sdcard"], warnings)?;
+    check_keys(&root, &["wokwi", "sdcard"], &["chip", "net"], warnings)?;
     check_keys(wokwi, &["version", "firmware", "elf", "gdbServerPort"], &["rfc2217ServerPort", "vcdFile"], warnings)?;
     let file = |key| file_in(folder, wokwi, key);
-    Ok(Config { firmware: file("firmware")?, elf: file("elf")?, ..Config::default() })
+    let cards = root.items("sdcard")?.iter().map(|card| read_card(card, folder, warnings)).collect::<Result<_, _>>()?;
+    Ok(Config { firmware: file("firmware")?, elf: file("elf")?, cards, ..Config::default() })
 }
 
 pub fn read_diagram(root: &Node, warnings: &mut Vec<Diagnostic>) -> Result<DiagramFile, Diagnostic> {

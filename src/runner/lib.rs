@@ -1,5 +1,6 @@
 //! Loads, builds and runs a suite of tests: a [`Request`] goes in, [`Progress`] is told, an [`Outcome`] comes out.
 
+mod cards;
 mod compile;
 mod embedded;
 mod firmware;
@@ -20,6 +21,7 @@ use std::time::Instant;
 use mokxi_project::Diagnostic;
 use mokxi_scenario::{Cause, Failure, StepOutcome, TestOutcome};
 
+pub use cards::CardOptions;
 pub use load::{Checked, Group};
 pub use outcome::{Outcome, SetupFailure};
 pub use request::{DEFAULT_SCENARIOS, Manner, Request, each_once, find_scenarios};
@@ -65,7 +67,15 @@ pub fn run(request: &Request, tell: &mut dyn FnMut(&Progress)) -> Outcome {
     let loaded = catch_bug(|| load::tests(request, &mut name, &mut references, &mut record))
         .unwrap_or_else(|bug| Err(bug.into()));
     match loaded {
-        Ok(tests) => schedule::run_in_order(&tests, &host::Surroundings::new(request, interrupted), &mut record),
+        Ok((tests, mut write_backs)) => {
+            schedule::run_in_order(&tests, &host::Surroundings::new(request, interrupted), &mut |mut progress| {
+                if let Progress::TestEnded(test) = &mut progress {
+                    write_backs.test_ended(std::mem::take(&mut test.disks));
+                }
+                record(progress);
+            });
+            outcome.errors = catch_bug(|| write_backs.finish(&mut record)).unwrap_or_else(|bug| vec![bug.diagnostic]);
+        }
         // Ctrl-C also stops the compiler, which is no fault of the sketch.
         Err(_) if interrupted.load(Ordering::Relaxed) => outcome.setup_failure = Some(host::interruption().into()),
         Err(failure) => outcome.setup_failure = Some(failure),

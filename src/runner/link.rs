@@ -5,6 +5,7 @@ use std::io::Cursor;
 
 use mokxi_project::{Project, WokwiLink};
 use mokxi_scenario::{Cause, Failure};
+use tempfile::TempDir;
 
 use crate::Request;
 
@@ -12,7 +13,8 @@ const SITE_VARIABLE: &str = "MOKXI_WOKWI_URL";
 const SITE: &str = "https://wokwi.com";
 const MOST_BYTES: u64 = 64 << 20;
 
-pub fn fetch(request: &Request, link: &WokwiLink) -> Result<Project, Failure> {
+/// Also gives the folder that its files are in.
+pub fn fetch(request: &Request, link: &WokwiLink) -> Result<(Project, TempDir), Failure> {
     let site = env::var(SITE_VARIABLE).ok().filter(|site| !site.is_empty()).unwrap_or(SITE.into());
     let url = format!("{}/api/projects/{}/zip", site.trim_end_matches('/'), link.id);
     let archive = request.network().get(&url, MOST_BYTES).map_err(|error| {
@@ -25,5 +27,5 @@ pub fn fetch(request: &Request, link: &WokwiLink) -> Result<Project, Failure> {
     let unusable = |reason: String| Failure::new(Cause::Download, format!("cannot unpack {}: {reason}", link.page()));
     let copy = tempfile::tempdir().map_err(|error| unusable(error.to_string()))?;
     mokxi_download::unpack(Cursor::new(archive), copy.path(), MOST_BYTES).map_err(|error| unusable(error.message))?;
-    Ok(Project::from_download(link, copy.path(), request.diagram_file.as_deref())?)
+    Ok((Project::from_download(link, copy.path(), request.diagram_file.as_deref())?, copy))
 }

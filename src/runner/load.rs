@@ -1,6 +1,6 @@
 //! From a request to tests and the rigs that they run on. Everything is checked before anything is compiled.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,9 @@ use std::sync::Arc;
 use mokxi_project::{Diagnostic, DiagramFile, Project, WokwiLink};
 use mokxi_scenario::{Checks, FirmwareChoice, Rig, ScenarioFile, Test, plan};
 use mokxi_sim::{Bench, Time};
+use tempfile::TempDir;
 
+use crate::cards::{self, Card, WriteBacks};
 use crate::request::identity;
 use crate::wiring::{bench_warnings, wire_bench};
 use crate::{DEFAULT_SCENARIOS, Manner, Progress, Request, SetupFailure, Tell, firmware, link};
@@ -24,6 +26,9 @@ pub struct Group {
     pub bench: Bench,
     /// The builds that the scenario files name.
     firmware: Vec<FirmwareChoice>,
+    cards: Vec<Card>,
+    /// Keeps a link's files until the cards are loaded.
+    _download: Option<TempDir>,
 }
 
 /// Projects and scenarios in which there is no mistake.
@@ -58,13 +63,13 @@ pub fn check(request: &Request, name: &mut Option<String>, tell: Tell) -> Result
     Ok(Checked { groups, tests })
 }
 
-/// The tests of this shard. `references` gets the reference images of all shards.
+/// The tests of this shard, and the SD cards to write after them. `references` gets all shards' reference images.
 pub fn tests(
     request: &Request,
     name: &mut Option<String>,
     references: &mut Vec<PathBuf>,
     tell: Tell,
-) -> Result<Vec<ReadyTest>, SetupFailure> {
+) -> Result<(Vec<ReadyTest>, WriteBacks), SetupFailure> {
     let Checked { groups, mut tests } = check(request, name, tell)?;
     references.extend(tests.iter().flat_map(|(test, _)| test.references()).map(PathBuf::from));
     if let Some(shard) = request.shard {
@@ -72,12 +77,13 @@ pub fn tests(
         tests = tests.into_iter().enumerate().filter(|(index, _)| shard.holds(*index)).map(|(_, test)| test).collect();
         tell(Progress::Note(format!("Shard {shard} has {} of {all} tests", tests.len())));
     }
-    let needed: HashSet<usize> = tests.iter().map(|(_, group)| *group).collect();
-    let mut rigs = HashMap::new();
-    for (index, group) in groups.into_iter().enumerate().filter(|(index, _)| needed.contains(index)) {
+    let last_tests: HashMap<_, _> = tests.iter().enumerate().map(|(test, (_, group))| (*group, test)).collect();
+    let (mut rigs, mut write_backs) = (HashMap::new(), Vec::new());
+    for (index, mut group) in groups.into_iter().enumerate().filter(|(index, _)| last_tests.contains_key(index)) {
+        write_backs.extend(cards::load(&group.cards, &mut group.bench, last_tests[&index], tell)?);
         rigs.insert(index, Arc::new(group.into_rig(request, tell)?));
     }
-    Ok(tests.into_iter().map(|(test, group)| (test, rigs[&group].clone())).collect())
+    Ok((tests.into_iter().map(|(test, group)| (test, rigs[&group].clone())).collect(), WriteBacks::new(write_backs)))
 }
 
 /// Files that share a name, as every `mokxi.test.yaml` without one does, go by their paths.
@@ -105,15 +111,17 @@ impl Group {
         path: &Path,
         warn: &mut dyn FnMut(Diagnostic),
     ) -> Result<Group, SetupFailure> {
-        let mut project = match WokwiLink::parse(path)? {
-            Some(link) => link::fetch(request, &link)?,
-            None => Project::load(path, request.diagram_file.as_deref())?,
+        let (mut project, download) = match WokwiLink::parse(path)? {
+            Some(link) => link::fetch(request, &link).map(|(project, files)| (project, Some(files)))?,
+            None => (Project::load(path, request.diagram_file.as_deref())?, None),
         };
         project.is_wokwi |= request.manner == Manner::WokwiCli;
         project.warnings.iter().cloned().for_each(&mut *warn);
         let bench = wire_bench(request, scenario, &project)?;
-        project.diagram.iter().flat_map(|file| bench_warnings(&bench, file)).for_each(warn);
-        Ok(Group { project, bench, firmware: scenario.map_or_else(Vec::new, |file| file.firmware.clone()) })
+        project.diagram.iter().flat_map(|file| bench_warnings(&bench, file)).for_each(&mut *warn);
+        let cards = cards::choose(&request.cards, &project, download.as_ref().map(TempDir::path), &bench, warn)?;
+        let firmware = scenario.map_or_else(Vec::new, |file| file.firmware.clone());
+        Ok(Group { project, bench, firmware, cards, _download: download })
     }
 
     fn into_rig(self, request: &Request, tell: Tell) -> Result<Rig, SetupFailure> {

@@ -21,12 +21,14 @@ pub struct Outcome {
     pub tests: Vec<TestOutcome>,
     /// The reference images that tests read, and that no picture may replace.
     pub references: Vec<PathBuf>,
+    /// What could not be written after the tests.
+    pub errors: Vec<Diagnostic>,
     pub real: Duration,
 }
 
 impl Default for Outcome {
     fn default() -> Outcome {
-        let (notes, warnings, tests) = Default::default();
+        let (notes, warnings, tests, errors) = Default::default();
         Outcome {
             name: UNNAMED_SUITE.into(),
             shard: None,
@@ -35,6 +37,7 @@ impl Default for Outcome {
             setup_failure: None,
             tests,
             references: Vec::new(),
+            errors,
             real: Duration::ZERO,
         }
     }

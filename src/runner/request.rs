@@ -12,7 +12,7 @@ use mokxi_project::{Diagnostic, Project};
 use mokxi_scenario::ScreenshotWish;
 use mokxi_sim::{Engine, Time};
 
-use crate::Shard;
+use crate::{CardOptions, Shard};
 
 /// What a folder's own scenario may be called.
 pub const DEFAULT_SCENARIOS: [&str; 2] = ["mokxi.test.yaml", "mokxi.test.yml"];
@@ -33,6 +33,7 @@ pub struct Request {
     pub compile: bool,
     /// What to compile with.
     pub choices: mokxi_arduino::Choices,
+    pub cards: CardOptions,
     pub expect_serial: Vec<String>,
     pub fail_on: Vec<String>,
     /// `Time::NEVER` for no limit.
@@ -63,7 +64,8 @@ impl Request {
     /// The files that it names to be read.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let diagram = self.diagram_file.as_ref().map(|file| self.project.clone().unwrap_or_default().join(file));
-        self.scenarios.iter().chain(&self.firmware).chain(&self.elf).cloned().chain(diagram).collect()
+        let builds = self.firmware.iter().chain(&self.elf);
+        self.scenarios.iter().chain(builds).chain(&self.cards.sources).cloned().chain(diagram).collect()
     }
 }
 

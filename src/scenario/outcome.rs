@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mokxi_project::{Diagnostic, Place};
-use mokxi_sim::Time;
+use mokxi_sim::{Disk, Time};
 
 use crate::{DisplayView, Picture};
 
@@ -31,6 +31,8 @@ pub struct TestOutcome {
     pub pictures: Vec<Picture>,
     /// Only if it failed.
     pub displays: Vec<DisplayView>,
+    /// What the SD cards held at the end, until the runner takes them.
+    pub disks: Vec<Disk>,
 }
 
 impl TestOutcome {

@@ -73,6 +73,7 @@ impl Test {
             serial_tail: Vec::new(),
             pictures: Vec::new(),
             displays: Vec::new(),
+            disks: Vec::new(),
         }
     }
 }

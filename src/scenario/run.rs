@@ -139,6 +139,7 @@ impl Test {
             serial_tail: transcript.tail().into(),
             pictures: run.pictures,
             displays,
+            disks: run.simulation.disks(),
             ..self.not_run()
         }
     }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod boards;
+mod cards;
 mod lint;
 mod lookup;
 mod scene;
@@ -17,6 +18,7 @@ pub use mokxi_chips::{Engine, Fault, ResetCause, Statistics};
 pub use mokxi_circuit::{Level, PinId, Time};
 pub use mokxi_parts::Screen;
 pub use mokxi_parts::Values;
+pub use mokxi_parts::storage::Disk;
 pub use scene::Subject;
 pub use schema::diagram_schema;
 pub use simulation::{Crash, Image, Pause, Simulation};

@@ -51,8 +51,8 @@ pub struct Crash {
 }
 
 pub struct Simulation<'a> {
-    bench: &'a Bench,
-    circuit: Circuit,
+    pub(crate) bench: &'a Bench,
+    pub(crate) circuit: Circuit,
     /// For each board.
     chips: Vec<Box<dyn Chip>>,
     /// What has happened and has not been returned yet.

@@ -10,18 +10,22 @@ use crate::mirror::{Mirror, Reply};
 use crate::projects::printing;
 use crate::support::{Folder, Ran};
 
-const LINK: &str = "https://wokwi.com/projects/42";
+pub const LINK: &str = "https://wokwi.com/projects/42";
 
 fn zipped(tab: &str, sketch: &str) -> Reply {
+    zip_of(&[("diagram.json", include_str!("lab/diagram.json")), (tab, sketch)])
+}
+
+pub fn zip_of(files: &[(&str, &str)]) -> Reply {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in [("diagram.json", include_str!("lab/diagram.json")), (tab, sketch)] {
+    for &(name, text) in files {
         zip.start_file(name, SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
     Reply::Whole(zip.finish().unwrap().into_inner())
 }
 
-fn online(folder: &Folder, site: &Mirror, arguments: &str) -> Ran {
+pub fn online(folder: &Folder, site: &Mirror, arguments: &str) -> Ran {
     Ran::from(folder.command(arguments).env("MOKXI_WOKWI_URL", &site.url).env_remove("MOKXI_OFFLINE"))
 }
 

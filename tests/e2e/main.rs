@@ -25,6 +25,7 @@ mod release;
 mod reports;
 mod scenario_files;
 mod schemas;
+mod sd_cards;
 mod several_boards;
 mod sketch_builds;
 mod steps;
