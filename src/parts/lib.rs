@@ -120,6 +120,7 @@ pub static PARTS: &[&PartType] = &[
     &potentiometer::PART,
     &pushbutton::PART,
     &resistor::PART,
+    &storage::mfrc522::PART,
     &storage::microsd::PART,
     &sensors::aht20::PART,
     &sensors::analog::FC51,

@@ -39,6 +39,7 @@ macro_rules! projects {
 projects! {
     addressable_leds,
     basics,
+    mfrc522,
     microsd,
     colour_displays,
     monochrome_displays,

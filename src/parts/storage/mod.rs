@@ -2,7 +2,12 @@
 
 mod disk;
 pub mod fat;
+pub mod mfrc522;
+mod mfrc522_chip;
 pub mod microsd;
+mod mifare;
 mod sd_registers;
+#[cfg(test)]
+mod tests;
 
 pub use disk::{BLOCK_BYTES, Block, Disk};
