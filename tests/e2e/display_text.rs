@@ -44,7 +44,7 @@ fn segments_pass_neither_a_mixture_nor_text_without_its_marks() {
     let folder = project("segment_displays");
     // A 3 and a 4 together look like a 9.
     let scanned = folder.steps(&["write-serial: s", "wait-display: { part: scanned, text: '/9|153/' }"]);
-    scanned.exits(1).says(r#"it showed " 1.53""#).says(r#"it showed " 1.54""#).says("at the end it showed nothing");
+    scanned.exits(1).says(r#"it showed " 1.53""#).says(r#"it showed " 1.54""#).says("timed out");
     let steps = ["write-serial: tn", "delay: 20ms", "expect-display: { part: clock, text: 1309 }"];
     folder.steps(&steps).exits(1).says(r#"it shows "13:09""#);
 }

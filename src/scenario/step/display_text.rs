@@ -167,9 +167,6 @@ impl Run<'_> {
         let earlier = self.shown.iter().filter(|(_, shown)| *shown != rows);
         let mut clues: Vec<_> =
             earlier.map(|(since, shown)| format!("at {} it showed {}", Moment(*since), quoted(shown))).collect();
-        if check.within > Time::ZERO {
-            clues.push(format!("at the end it showed {}", quoted(&rows)));
-        }
         let text = check.pattern.text.trim();
         let holds_text = |rows: &[String]| check.rows_looked_at(rows).iter().any(|row| row.contains(text));
         if !text.is_empty() && (holds_text(&rows) || self.shown.iter().any(|(_, rows)| holds_text(rows))) {
