@@ -3,20 +3,38 @@
 use std::fs;
 use std::path::Path;
 
+use serde_json::{Value, json};
+
 use crate::support::{Folder, REPOSITORY, Ran};
 
-/// Its scenario must pass with no warning, and alike however the firmware is run.
+/// Its scenario must pass with no warning, and alike however the firmware is run and the buses carry their bytes.
 fn passes(name: &str) {
     let project = Path::new(REPOSITORY).join("tests/parts").join(name);
-    let [interpreted, full] = ["interpreter", "full"].map(|engine| {
-        let folder = Folder::new();
-        let mut command = folder.command("test --serial-log-file serial.log");
-        let ran = Ran::from(command.arg(&project).env("MOKXI_ENGINE", engine));
+    let run = |engine, diagram: &str| {
+        let folder = Folder::new().with("diagram.json", diagram);
+        let mut command = folder.command("test --serial-log-file serial.log --diagram-file");
+        let ran = Ran::from(command.arg(folder.path("diagram.json")).arg(&project).env("MOKXI_ENGINE", engine));
         let ran = ran.exits(0).never_says("warning").never_says("nothing checked");
         let steps: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("  ok")).map(String::from).collect();
         (steps, fs::read(folder.path("serial.log")).unwrap())
-    });
-    assert_eq!(interpreted, full);
+    };
+    let diagram = fs::read_to_string(project.join("diagram.json")).unwrap();
+    let full = run("full", &diagram);
+    assert_eq!(run("interpreter", &diagram), full);
+    assert_eq!(run("full", &with_bus_edges(&diagram)), full);
+}
+
+/// An LED that listens to an Uno's `SCK` and `SCL` makes its peripherals send edges in place of whole bytes.
+fn with_bus_edges(diagram: &str) -> String {
+    let mut diagram: Value = serde_json::from_str(diagram).unwrap();
+    let parts = diagram["parts"].as_array_mut().unwrap();
+    let unos = parts.iter().filter(|part| part["type"] == "wokwi-arduino-uno");
+    let ids: Vec<_> = unos.map(|uno| uno["id"].as_str().unwrap().to_owned()).collect();
+    let pins: Vec<_> = ids.iter().flat_map(|id| [format!("{id}:13"), format!("{id}:A5")]).enumerate().collect();
+    parts.extend(pins.iter().map(|(index, _)| json!({ "id": format!("listener{index}"), "type": "wokwi-led" })));
+    let wires = pins.iter().map(|(index, pin)| json!([format!("listener{index}:C"), pin]));
+    diagram["connections"].as_array_mut().unwrap().extend(wires);
+    diagram.to_string()
 }
 
 macro_rules! projects {
