@@ -111,3 +111,19 @@ fn the_summary_shows_a_failed_tests_pixels() {
     let rows = format!("oled shows:\n    ┌{}┐\n    │▀▄{}│\n    │  ▀{}│\n", "─".repeat(128), blank(126), blank(125));
     assert_contains(&folder.read("summary.md"), &rows);
 }
+
+#[test]
+fn a_failure_shows_the_rows_of_a_text_display() {
+    let code = "pinMode(2, OUTPUT); pinMode(3, OUTPUT); digitalWrite(2, HIGH); digitalWrite(3, HIGH);";
+    let diagram = r#"{
+      "parts": [
+        { "type": "wokwi-arduino-uno", "id": "uno" },
+        { "type": "wokwi-7segment", "id": "digit", "attrs": { "common": "cathode" } }
+      ],
+      "connections": [["uno:2", "digit:B"], ["uno:3", "digit:C"], ["uno:GND", "digit:COM.1"]]
+    }"#;
+    let folder = Folder::sketch(code).with("diagram.json", diagram);
+    let ran = folder.on_github("run --expect-serial never --timeout 100").exits(1);
+    assert_contains(&folder.read("summary.md"), "│1│");
+    ran.says("digit shows:").says("│1│");
+}

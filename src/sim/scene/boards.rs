@@ -18,7 +18,7 @@ pub fn draw(canvas: &mut Canvas, board: &BoardType, is_high: IsHigh) {
         "leonardo" => uno(canvas, is_high, "LEONARDO", ["SCL", "SDA"], board.chip()),
         "mega" => mega(canvas, is_high, board.chip()),
         "nano" => nano(canvas, is_high),
-        "promini" => pro_mini(canvas, is_high),
+        "pro-mini" => pro_mini(canvas, is_high),
         "attiny85" => attiny85(canvas),
         "franzininho" => franzininho(canvas, is_high),
         _ => canvas.plain_module(),
@@ -33,7 +33,10 @@ fn uno(canvas: &mut Canvas, is_high: IsHigh, name: &str, [scl, sda]: [&str; 2], 
     sockets(canvas, Side::Bottom, (208.0, 191.5), &["A0", "A1", "A2", "A3", "A4", "A5"]);
     match name {
         "UNO" => canvas.dip((131.0, 152.0), 34.0, chip, &[""; 28]),
-        _ => flat_chip(canvas, (190.0, 134.0), 42.0, chip),
+        _ => {
+            flat_chip(canvas, (190.0, 134.0), 42.0, chip);
+            canvas.header(Side::Right, (263.0, 105.0), &["MISO", "SCK", "MOSI"]);
+        }
     }
     canvas.hole((263.0, 68.0), 5.0);
 }
@@ -65,7 +68,7 @@ fn mega(canvas: &mut Canvas, is_high: IsHigh, chip: &str) {
 fn nano(canvas: &mut Canvas, is_high: IsHigh) {
     canvas.size(169.7, 67.3);
     canvas.panel([5.3, 0.0, 164.4, 67.3], Colour::BLUE_BOARD);
-    canvas.panel([0.0, 20.0, 30.0, 27.0], Colour::METAL);
+    canvas.panel([0.0, 21.0, 25.0, 25.0], Colour::METAL);
     let digital = ["12", "11", "10", "9", "8", "7", "6", "5", "4", "3", "2", "GND.2", "RESET.2", "0", "1"];
     let analog = ["13", "3.3V", "AREF", "A0", "A1", "A2", "A3", "A4", "A5", "A6", "A7", "5V", "RESET", "GND.1", "VIN"];
     canvas.header(Side::Top, (19.7, 4.8), &digital);
@@ -86,12 +89,13 @@ fn pro_mini(canvas: &mut Canvas, is_high: IsHigh) {
     canvas.header(Side::Bottom, (14.4, 62.4), &["1", "0", "RESET", "GND", "2", "3", "4", "5", "6", "7", "8", "9"]);
     canvas.header(Side::Left, (4.8, 24.0), &["", "A4", "A5"]);
     canvas.header(Side::Right, (120.0, 28.8), &["A6", "A7"]);
-    small_board_middle(canvas, (55.0, 35.0), "MINI", is_high("13"));
+    small_board_middle(canvas, (60.0, 33.6), "MINI", is_high("13"));
 }
 
 fn attiny85(canvas: &mut Canvas) {
     canvas.size(38.4, 33.0);
     canvas.dip((4.8, 31.0), 28.8, "tiny85", &["PB5", "PB3", "PB4", "GND", "PB0", "PB1", "PB2", "VCC"]);
+    canvas.pin("RESET", (4.8, 31.0));
 }
 
 fn franzininho(canvas: &mut Canvas, is_high: IsHigh) {
@@ -161,4 +165,22 @@ fn sockets(canvas: &mut Canvas, side: Side, first: Point, names: &[&str]) {
 fn socket(canvas: &mut Canvas, name: &str, (x, y): Point) {
     canvas.rectangle([x - 1.9, y - 1.9, 3.8, 3.8], Colour::METAL.darker(0.45));
     canvas.pin(name, (x, y));
+}
+
+#[cfg(test)]
+mod tests {
+    use mokxi_parts::drawing::{Figure, Shape};
+
+    use crate::{BOARDS, Bench};
+
+    #[test]
+    fn every_board_has_a_drawing_of_its_own() {
+        for board in BOARDS {
+            let bench = Bench::bare(board);
+            let drawing = bench.draw_part(&bench.circuit, &bench.diagram.parts[0]);
+            let is_title =
+                |it: &Figure| matches!(it, Figure::Shape(Shape::Text { text, .. }, _) if text == board.title);
+            assert!(!drawing.figures.iter().any(is_title), "{} is a plain module", board.name);
+        }
+    }
 }
