@@ -1,6 +1,7 @@
 //! Microcontrollers: a CPU with its peripherals, attached to a circuit by its pins.
 
 pub mod avr;
+mod usb;
 
 use std::fmt;
 use std::hash::Hasher;

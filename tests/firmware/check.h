@@ -56,30 +56,56 @@ static inline uint8_t afterWriting(Register it, uint8_t value) {
   return kept;
 }
 
+#ifdef TCCR1B
 // Timer 1 counts from 0, each cycle unless another prescaler is given.
 static inline void startStopwatch(uint8_t clock = _BV(CS10)) {
   TCCR1A = 0;
   TCCR1B = clock;
   TCNT1 = 0;
 }
+#endif
 
 static inline void await(Register flags, uint8_t bit) {
   while (!(flags & _BV(bit))) {}
 }
 
+#ifdef USICR
+// TinyDebug's registers.
+#define TDDR _SFR_IO8(0x1a)
+#define TDCR _SFR_IO8(0x1b)
+
+static void openConsole() { TDCR = 1; }
+
 static int putByte(char byte, FILE *) {
-  await(UCSR0A, UDRE0);
-  UDR0 = byte;
+  TDDR = byte;
   return 0;
 }
+#else
+// The ATmega32U4's only USART is its number 1.
+#ifdef UDR0
+#define USART(name, rest) name##0##rest
+#else
+#define USART(name, rest) name##1##rest
+#endif
+
+static void openConsole() {
+  USART(UCSR, A) = 0;
+  USART(UCSR, C) = _BV(USART(UCSZ, 1)) | _BV(USART(UCSZ, 0));
+  USART(UBRR, ) = 0;
+  USART(UCSR, B) = _BV(USART(TXEN, ));
+}
+
+static int putByte(char byte, FILE *) {
+  await(USART(UCSR, A), USART(UDRE, ));
+  USART(UDR, ) = byte;
+  return 0;
+}
+#endif
 
 static void __attribute__((noreturn)) finish() {
   cli();
   power_all_enable();
-  UCSR0A = 0;
-  UCSR0C = _BV(UCSZ01) | _BV(UCSZ00);
-  UBRR0 = 0;
-  UCSR0B = _BV(TXEN0);
+  openConsole();
   static FILE console;
   fdev_setup_stream(&console, putByte, NULL, _FDEV_SETUP_WRITE);
   for (uint8_t index = 0; index < failed && index < MAX_FAILURES; index++) {
@@ -87,6 +113,7 @@ static void __attribute__((noreturn)) finish() {
     fprintf_P(&console, PSTR("line %u, check %u: %ld, not %ld\n"), it.line, it.check, it.actual, it.expected);
   }
   fprintf_P(&console, PSTR("%u of %u passed\n"), checks - failed, checks);
-  SMCR = _BV(SE);
+  set_sleep_mode(SLEEP_MODE_IDLE);
+  sleep_enable();
   for (;;) sleep_cpu();
 }

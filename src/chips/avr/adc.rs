@@ -39,6 +39,8 @@ pub(super) enum Input {
     Volts(f32),
     /// The first pin less the second, times a gain, in two's complement.
     Difference([Pin; 2], u8),
+    /// The same with all ten bits for the size, so that a negative one reads 0.
+    UnipolarDifference([Pin; 2], u8),
 }
 
 #[derive(Clone, Copy)]
@@ -177,6 +179,7 @@ fn convert(input: Input, reference: Reference, chip: &Context) -> u16 {
         Input::Pin(pin) => (chip.signal(pin).volts, 0, 1024),
         Input::Volts(volts) => (volts, 0, 1024),
         Input::Difference(pins, gain) => (amplified(pins, gain), -512, 512),
+        Input::UnipolarDifference(pins, gain) => (amplified(pins, gain), 0, 1024),
     };
     // The margin keeps an exact step, such as half of the supply, from rounding down.
     let code = (volts / full_scale * steps as f32 + 0.0005).floor() as i32;

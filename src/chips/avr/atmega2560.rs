@@ -132,11 +132,11 @@ fn place_system(layout: &mut Layout) {
     layout.place(PinChanges::new(GROUPS, PCINT0), Always, PCINT0.and_next(2), &[
         (0x3b, PCIFR), (0x68, PCICR), (0x6b, PCMSK(0)), (0x6c, PCMSK(1)), (0x6d, PCMSK(2)),
     ]);
-    layout.place(Watchdog::new(WDT), Always, WDT.and_next(0), &[(0x60, ())]);
-    layout.place(Eeprom::new(EE_READY), Always, EE_READY.and_next(0), &[
+    layout.place(Watchdog::new(WDT), Always, [WDT.0], &[(0x60, ())]);
+    layout.place(Eeprom::new(EE_READY), Always, [EE_READY.0], &[
         (0x3f, EECR), (0x40, EEDR), (0x41, EEARL), (0x42, EEARH),
     ]);
-    layout.place(SpmControl::new(SPM_READY), Always, SPM_READY.and_next(0), &[(0x57, ())]);
+    layout.place(SpmControl::new(SPM_READY), Always, [SPM_READY.0], &[(0x57, ())]);
     layout.place(Unmodelled, Always, [], &[
         (0x51, "the on-chip debugger"), (0x74, "external memory"), (0x75, "external memory"),
     ]);
@@ -186,11 +186,11 @@ fn place_serial(layout: &mut Layout) {
         layout.place(usart, ClockSource::Io(power_reduction), first_vector.and_next(2), &usart::registers(at));
     }
     let spi = spi::Wiring { ss: PB[0], mosi: PB[2], miso: PB[3], sck: PB[1], vector: SPI_STC };
-    layout.place(Spi::new(spi), ClockSource::Io(PRSPI), SPI_STC.and_next(0), &[
+    layout.place(Spi::new(spi), ClockSource::Io(PRSPI), [SPI_STC.0], &[
         (0x4c, SPCR), (0x4d, SPSR), (0x4e, SPDR),
     ]);
     let twi = twi::Wiring { sda: PD[1], scl: PD[0], vector: TWI, power_reduction: PRTWI };
-    layout.place(Twi::new(twi), ClockSource::Io(PRTWI), TWI.and_next(0), &[
+    layout.place(Twi::new(twi), ClockSource::Io(PRTWI), [TWI.0], &[
         (0xb8, TWBR), (0xb9, TWSR), (0xba, TWAR), (0xbb, TWDR), (0xbc, TWCR), (0xbd, TWAMR),
     ]);
 }
@@ -234,10 +234,10 @@ fn place_analog(layout: &mut Layout) {
         vector: ADC,
         triggers: &[ANALOG_COMP, INT0, TIMER0_COMPA, TIMER0_OVF, TIMER1_COMPB, TIMER1_OVF, TIMER1_CAPT],
     };
-    layout.place(Adc::new(adc), ClockSource::Adc(PRADC), ADC.and_next(0), &[
+    layout.place(Adc::new(adc), ClockSource::Adc(PRADC), [ADC.0], &[
         (0x78, ADCL), (0x79, ADCH), (0x7a, ADCSRA), (0x7b, ADCSRB), (0x7c, ADMUX), (0x7d, DIDR(1)), (0x7e, DIDR(0)),
     ]);
-    layout.place(Comparator::new(&[PE[2], PE[3]], ANALOG_COMP), ClockSource::Always, ANALOG_COMP.and_next(0), &[
+    layout.place(Comparator::new(&[PE[2], PE[3]], ANALOG_COMP), ClockSource::Always, [ANALOG_COMP.0], &[
         (0x50, ACSR), (0x7f, DIDR1),
     ]);
 }

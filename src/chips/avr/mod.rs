@@ -4,6 +4,8 @@ mod adc;
 mod alarms;
 mod atmega2560;
 mod atmega328p;
+mod atmega32u4;
+mod attiny85;
 mod bus;
 mod chip;
 mod comparator;
@@ -14,6 +16,7 @@ mod interrupts;
 mod joint;
 mod layout;
 mod peripheral;
+mod pll;
 mod ports;
 mod spi;
 mod spm;
@@ -22,13 +25,18 @@ mod startup;
 mod synchroniser;
 mod system;
 mod timer;
+mod tiny_debug;
 mod twi;
 mod unmodelled;
 mod usart;
+mod usb;
+mod usi;
 mod watchdog;
 
+pub use atmega32u4::ATMEGA32U4;
 pub use atmega328p::{ATMEGA328P, ATMEGA328P_2K_BOOT};
 pub use atmega2560::ATMEGA2560;
+pub use attiny85::ATTINY85;
 
 /// All that tells one chip of the family from another.
 pub struct Table {

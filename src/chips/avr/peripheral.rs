@@ -10,6 +10,7 @@ use mokxi_cpu::Forecast;
 use mokxi_cpu::avr::Write;
 
 use super::interrupts::{Interrupts, Vector};
+use super::pll::PllClocks;
 use super::ports::{Pin, Ports};
 use super::spm::SelfProgramming;
 use super::system::{Power, SleepMode};
@@ -75,6 +76,10 @@ pub(super) enum Notice {
     ClocksGating,
     /// Some peripherals' clocks have stopped or started.
     ClocksGated,
+    Pll(PllClocks),
+    /// Whether the USI counts Timer 0's matches.
+    MatchesWanted(bool),
+    Matched,
     ConsoleInput,
     /// `SPM` has begun to erase or write a page.
     PageStarted,
@@ -157,6 +162,12 @@ impl Context<'_> {
         let time = self.time();
         self.circuit.advance(time);
         self.shared.ports.drive(self.circuit, self.system_cycle, time);
+    }
+
+    /// Shows a byte in the serial monitor.
+    pub fn print(&mut self, byte: u8) {
+        self.circuit.advance(self.time());
+        self.circuit.print(byte);
     }
 
     pub fn announce(&mut self, notice: Notice) {

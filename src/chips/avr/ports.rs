@@ -230,7 +230,6 @@ impl Ports {
     }
 
     /// The peripheral must listen to the pin for as long as this lasts.
-    #[expect(dead_code)]
     pub fn set_open_drain(&mut self, pin: Pin, is_open_drain: bool) {
         let port = &mut self.ports[pin.port()];
         port.open_drain = with_bit(port.open_drain, pin.mask(), is_open_drain);

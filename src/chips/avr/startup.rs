@@ -1,6 +1,6 @@
 //! What avr-gcc's start-up code says about firmware that has no symbols.
 
-use mokxi_cpu::avr::{Avr, Instruction, Instruction::*, SPH};
+use mokxi_cpu::avr::{Avr, Instruction, Instruction::*, SPH, Variant};
 use mokxi_cpu::{Isa, Slot};
 
 /// The runtime's own code is half as long. The rest is room for what firmware adds in its `.init` sections.
@@ -11,6 +11,8 @@ pub(super) struct Startup(Vec<Instruction>);
 impl Startup {
     /// Reads on from where the reset vector leads.
     pub fn read(isa: &Avr, flash: &[u8]) -> Startup {
+        // The code may be another chip's, and this variant has every instruction.
+        let isa = Avr { variant: Variant::LargeMega, ..isa.clone() };
         let mut pc = match isa.decode(flash, 0).instruction {
             Jmp(target) => target.into(),
             Rjmp(offset) => 1u32.wrapping_add_signed(offset.into()) % (flash.len() as u32 / 2),

@@ -23,11 +23,18 @@ pub(super) struct Watchdog {
     vector: Vector,
     wdtcsr: u8,
     change: TimedSequence,
+    /// The bits that need no timed sequence.
+    unprotected: u8,
 }
 
 impl Watchdog {
     pub fn new(vector: Vector) -> Watchdog {
-        Watchdog { vector, wdtcsr: 0, change: TimedSequence::default() }
+        Watchdog { vector, wdtcsr: 0, change: TimedSequence::default(), unprotected: WDIE }
+    }
+
+    /// As the ATtiny has it: the time-out can be changed at any time.
+    pub fn at_safety_level_1(vector: Vector) -> Watchdog {
+        Watchdog { unprotected: WDIE | WDP, ..Watchdog::new(vector) }
     }
 
     fn runs(&self) -> bool {
@@ -69,7 +76,7 @@ impl Peripheral for Watchdog {
             Watchdog::restart(chip);
         }
         let protected = if self.change.take(chip.now) && value & WDCE == 0 { value } else { self.wdtcsr | value & WDE };
-        self.wdtcsr = value & WDIE | protected & (WDP | WDE);
+        self.wdtcsr = value & self.unprotected | protected & (WDP | WDE) & !self.unprotected;
         if value & (WDCE | WDE) == WDCE | WDE {
             self.change.open(chip.now);
         }

@@ -1,7 +1,9 @@
 //! Each board: its chip, its clock, and what its header pins are.
 
 mod arduino;
+mod leonardo;
 mod mega;
+mod tiny;
 
 use mokxi_chips::{ConsolePort, Model};
 
@@ -43,7 +45,6 @@ static ARDUINO_AVR: Platform = Platform {
 pub(crate) enum Console {
     /// The chip's first serial port.
     Serial,
-    #[expect(dead_code)]
     Pinless,
 }
 
@@ -54,7 +55,15 @@ pub(crate) enum Header {
     Rail(f32),
 }
 
-pub static BOARDS: &[BoardType] = &[arduino::UNO, arduino::NANO, arduino::PRO_MINI, mega::MEGA];
+pub static BOARDS: &[BoardType] = &[
+    arduino::UNO,
+    arduino::NANO,
+    arduino::PRO_MINI,
+    mega::MEGA,
+    leonardo::LEONARDO,
+    tiny::ATTINY85,
+    tiny::FRANZININHO,
+];
 
 impl BoardType {
     /// Finds a board by its name, a diagram's name for it or its FQBN, in any letter case.

@@ -1,6 +1,6 @@
 // What the ATmega2560 has that the ATmega328P lacks. A0 is at 0.5 V, A1 at 0.6 V, A8 at 3.3 V and A10 at 0.5 V. Each
 // TXn from 1 is wired to the next port's RXn, and TX3 to RX1.
-#include "../check.h"
+#include "../chip.h"
 
 static void registers() {
   CHECK(SP > 0x21f0, true);
@@ -18,17 +18,7 @@ static void registers() {
   CHECK(pgm_read_byte_far(0x3fffful), 0x5a);
 }
 
-static volatile uint8_t vector;
-#define NOTES(name) ISR(name##_vect) { vector = name##_vect_num; }
 NOTES(INT3) NOTES(INT5) NOTES(PCINT2) NOTES(TIMER1_COMPC) NOTES(TIMER3_COMPC) NOTES(TIMER4_COMPC) NOTES(TIMER5_COMPC)
-
-static uint8_t taken() {
-  vector = 0;
-  sei();
-  WAIT_CYCLES(20);
-  cli();
-  return vector;
-}
 
 ISR(INT4_vect, ISR_NAKED) { reti(); }
 
@@ -105,14 +95,6 @@ static void serialPorts() {
   PRR1 = _BV(PRUSART2);
   CHECK(UCSR2B, 0);
   CHECK(UCSR3B, _BV(TXEN1) | _BV(RXEN1));
-}
-
-static uint16_t convert(uint8_t reference, uint8_t mux) {
-  ADMUX = reference << REFS0 | (mux & 0x1f);
-  ADCSRB = mux & 0x20 ? _BV(MUX5) : 0;
-  ADCSRA = _BV(ADEN) | _BV(ADSC) | _BV(ADIF);
-  await(ADCSRA, ADIF);
-  return ADC;
 }
 
 static void analog() {

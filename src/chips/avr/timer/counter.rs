@@ -60,6 +60,8 @@ pub(super) struct Channel {
     /// What the CPU wrote, which PWM modes take over at TOP or BOTTOM.
     pub buffer: u16,
     pub output: bool,
+    /// A high-speed timer can keep a channel out of the PWM mode that it counts in.
+    pub is_plain: bool,
 }
 
 impl Channel {
@@ -75,7 +77,7 @@ impl Channel {
 
     #[inline]
     fn restart(&mut self, inverse: bool) {
-        if self.action != Action::Toggle {
+        if self.action != Action::Toggle && !self.is_plain {
             self.act(inverse);
         }
     }
@@ -104,7 +106,8 @@ impl<const CHANNELS: usize> Counter<CHANNELS> {
             counts_down: false,
             match_blocked: false,
             icr: 0,
-            channels: [Channel { action: Action::Disconnected, ocr: 0, buffer: 0, output: false }; CHANNELS],
+            channels: [Channel { action: Action::Disconnected, ocr: 0, buffer: 0, output: false, is_plain: false };
+                CHANNELS],
         }
     }
 
@@ -171,7 +174,7 @@ impl<const CHANNELS: usize> Counter<CHANNELS> {
         if !is_blocked {
             for (index, channel) in self.channels.iter_mut().enumerate().filter(|(_, channel)| channel.ocr == count) {
                 flags |= OCFA << index;
-                channel.act(self.counts_down);
+                channel.act(self.counts_down && !channel.is_plain);
             }
         }
         let overflows = match self.waveform {
@@ -265,7 +268,7 @@ mod tests {
             for channel in &mut counter.channels {
                 let action =
                     [Action::Disconnected, Action::Toggle, Action::Clear, Action::Set][usize::from(value() % 4)];
-                *channel = Channel { action, ocr: value(), buffer: value(), output: false };
+                *channel = Channel { action, ocr: value(), buffer: value(), output: false, is_plain: false };
             }
             let (mut ticked, ticks) = (counter, random.u64(..5000));
             let flags = (0..ticks).fold(0, |flags, _| flags | ticked.tick());

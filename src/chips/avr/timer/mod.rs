@@ -3,17 +3,21 @@
 //! Timer 2's asynchronous mode needs a watch crystal, which no board here has: with `AS2` set, it stands still.
 
 mod counter;
+pub(super) mod high_speed;
 mod inputs;
 mod outputs;
+mod source;
+pub(super) mod timer4;
+pub(super) mod tiny_timer1;
 
-use counter::{Action, Counter, Top, Waveform};
+use counter::{Action, Counter, OCFA, Top, Waveform};
 use inputs::{FALLING_EDGE_CLOCK, Inputs};
 use mokxi_cpu::avr::Write;
 use mokxi_cpu::{Forecast, Ramp};
 pub(super) use outputs::Outputs;
 
 use super::interrupts::Vector;
-use super::peripheral::{Context, NEVER, Notice, Peripheral};
+use super::peripheral::{Context, NEVER, Notice, Peripheral, bit_if};
 use super::ports::Pin;
 
 const CS: u8 = 0b111;
@@ -110,6 +114,8 @@ pub(super) struct Timer<const CHANNELS: usize> {
     /// The cycle that `counter` is up to.
     counted_to: u64,
     inputs: Inputs,
+    /// `OCFA` while each such match clocks the USI, or else 0.
+    announced: u8,
 }
 
 impl<const CHANNELS: usize> Timer<CHANNELS> {
@@ -126,6 +132,7 @@ impl<const CHANNELS: usize> Timer<CHANNELS> {
             prescaler_held: false,
             counted_to: 0,
             inputs: Inputs::new(),
+            announced: 0,
         }
     }
 
@@ -162,7 +169,10 @@ impl<const CHANNELS: usize> Timer<CHANNELS> {
 
     fn run(&mut self, ticks: u64, chip: &mut Context) {
         let outputs = self.counter.outputs();
-        let flags = self.counter.run(ticks, !self.flag_bits(chip.shared.interrupts.flags()));
+        let flags = self.counter.run(ticks, !self.flag_bits(chip.shared.interrupts.flags()) | self.announced);
+        if flags & self.announced != 0 {
+            chip.announce(Notice::Matched);
+        }
         self.raise(flags, chip);
         if self.counter.outputs() != outputs {
             self.drive_outputs(chip);
@@ -201,7 +211,7 @@ impl<const CHANNELS: usize> Timer<CHANNELS> {
 
     /// Sets the alarm for the next flag that is awaited, or the next edge of an output.
     fn schedule(&self, chip: &mut Context) {
-        let awaited = self.flag_bits(chip.shared.interrupts.awaited());
+        let awaited = self.flag_bits(chip.shared.interrupts.awaited()) | self.announced;
         let has_outputs = self.counter.channels.iter().any(|channel| channel.action != Action::Disconnected);
         let is_needed = self.period_log2.is_some() && (awaited != 0 || has_outputs);
         let next = if is_needed { self.cycle_of(self.counter.ticks_until(awaited, has_outputs)) } else { NEVER };
@@ -395,6 +405,11 @@ impl<const CHANNELS: usize> Peripheral for Timer<CHANNELS> {
                 self.schedule(chip);
             }
             Notice::CaptureSource(output) if self.wiring.captures_comparator => self.sense_capture_input(output, chip),
+            Notice::MatchesWanted(wanted) => {
+                self.count(chip);
+                self.announced = bit_if(wanted, OCFA);
+                self.schedule(chip);
+            }
             Notice::ClocksGating | Notice::AdcTriggerChosen => {
                 self.alarm(chip);
                 self.listen_for_captures(chip);

@@ -178,8 +178,7 @@ impl Usart {
     /// The last bit of a frame has gone out.
     fn finish_frame(&mut self, bits: u16, chip: &mut Context) {
         if self.prints(chip) {
-            chip.circuit.advance(chip.shared.clock.time_of(chip.system_cycle));
-            chip.circuit.print(self.format().data_of(bits >> 1) as u8);
+            chip.print(self.format().data_of(bits >> 1) as u8);
         }
         self.note_if_all_sent(chip);
     }

@@ -2,7 +2,7 @@
 
 use mokxi_sim::{BOARDS, BoardType, Image};
 
-use crate::support::Rig;
+use crate::support::{Rig, cycles_between};
 
 #[test]
 fn delay_is_on_time_and_skipped() {
@@ -82,5 +82,54 @@ fn each_board_follows_an_unos_pin_while_it_waits() {
         });
         let millis: Vec<_> = outcome.record.edges.iter().map(|it| (it.as_secs_f64() * 1e3).round()).collect();
         assert_eq!(millis, [50.0, 100.0], "{}", board.name);
+    }
+}
+
+#[test]
+fn the_monitor_follows_the_port_that_it_is_wired_to() {
+    for (board, tx1, rx1) in [("mega", "18", "19"), ("leonardo", "1", "0")] {
+        let talk = |wires: &[(&str, &str)]| {
+            let outcome = Rig::on(board, "two_ports").wires(wires).run(|run| {
+                run.type_in("hi\n");
+                run.wait_for("\n", 50);
+            });
+            outcome.text
+        };
+        assert_eq!(talk(&[]), "usual HI\n");
+        assert_eq!(talk(&[(tx1, "$serialMonitor:RX"), (rx1, "$serialMonitor:TX")]), "other HI\n");
+        assert_eq!(talk(&[(tx1, "$serialMonitor:RX")]), "other ");
+    }
+}
+
+/// The two halves of a pin's period, the shorter first, in cycles at 16 MHz.
+fn halves(rig: &Rig, pin: &str, millis: u64) -> Vec<u64> {
+    let outcome = rig.run(|run| {
+        run.wait(millis);
+        run.watch(pin);
+        run.wait(millis);
+    });
+    let mut halves = cycles_between(outcome.record.edges.into_iter().take(3));
+    halves.sort_unstable();
+    halves
+}
+
+#[test]
+fn analog_write_works_on_every_pwm_pin() {
+    // Timer 0 is in fast PWM, and the others count up and down. All divide the clock by 64.
+    let boards = [("mega", "4 13", "2 3 5 6 7 8 9 10 11 12 44 45 46"), ("leonardo", "3 11", "5 6 9 10 13")];
+    for (board, fast, dual_slope) in boards {
+        let rig = Rig::on(board, "analog_write");
+        for (pins, counts) in [(fast, [65, 191]), (dual_slope, [128, 382])] {
+            pins.split(' ').for_each(|pin| assert_eq!(halves(&rig, pin, 5), counts.map(|it| it * 64), "{board}:{pin}"));
+        }
+    }
+}
+
+#[test]
+fn the_pll_clocks_a_complementary_pair_with_dead_times() {
+    for (board, pin, complement) in [("attiny85", "PB4", "PB3"), ("leonardo", "10", "9")] {
+        let rig = Rig::on(board, "fast_pwm");
+        assert_eq!(halves(&rig, pin, 1), [100 - 8, 150 + 8], "{board}");
+        assert_eq!(halves(&rig, complement, 1), [100 + 16, 150 - 16], "{board}");
     }
 }

@@ -1,8 +1,10 @@
 //! Runs the sketches in `tests/firmware` on simulated boards, each on every engine.
 
+mod attiny;
 mod boards;
 mod every_board;
 mod faults;
+mod leonardo;
 mod mega;
 mod parts;
 mod peripherals;

@@ -10,20 +10,6 @@ fn what_it_adds_to_the_uno() {
 }
 
 #[test]
-fn the_monitor_follows_the_port_that_it_is_wired_to() {
-    let talk = |wires: &[(&str, &str)]| {
-        let outcome = Rig::on("mega", "two_ports").wires(wires).run(|run| {
-            run.type_in("hi\n");
-            run.wait_for("\n", 50);
-        });
-        outcome.text
-    };
-    assert_eq!(talk(&[]), "usual HI\n");
-    assert_eq!(talk(&[("18", "$serialMonitor:RX"), ("19", "$serialMonitor:TX")]), "other HI\n");
-    assert_eq!(talk(&[("18", "$serialMonitor:RX")]), "other ");
-}
-
-#[test]
 fn a_stack_that_meets_the_variables_is_found_without_symbols() {
     let rig = Rig::on("mega", "recursion");
     let [with, without] =
