@@ -5,9 +5,15 @@
 #include <avr/wdt.h>
 #include <util/delay_basic.h>
 
+#ifdef PIND
+#define OTHER_PINS PIND
+#else
+#define OTHER_PINS PINB
+#endif
+
 struct {
   uint32_t state;
-  uint8_t addresses[32];
+  uint16_t addresses[32];
 } choices __attribute__((section(".noinit")));
 
 // The fingerprint covers this, and with it all that was read.
@@ -30,7 +36,7 @@ static void act(volatile uint8_t &it, uint8_t value) {
     case 6: it ^= 1 << value % 8; break;
     case 7: it = value, it = ~value; break;
     case 8 ... 9: note(it); break;
-    case 10: it = value, note(PINB), note(PIND); break;
+    case 10: it = value, note(PINB), note(OTHER_PINS); break;
     case 11: _delay_loop_2(1 + value * 2); break;
     case 12: wdt_reset(); break;
     case 13: if (value == 0) sleep_cpu(); break;

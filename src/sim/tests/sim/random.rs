@@ -7,11 +7,16 @@ use fastrand::Rng;
 
 use crate::support::Rig;
 
-const PINS: [&str; 20] =
-    ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "A0", "A1", "A2", "A3", "A4", "A5"];
+/// A board, the pins to wire, and the registers to use.
+struct Subject {
+    board: &'static str,
+    pins: &'static str,
+    groups: &'static [&'static [u16]],
+    runs: u64,
+}
 
 /// The registers of each peripheral with those of its pins. A run keeps to a few, so that it gets deep into them.
-const GROUPS: &[&[u8]] = &[
+const UNO_GROUPS: &[&[u16]] = &[
     &[0x23, 0x24, 0x25, 0x26, 0x27, 0x28, 0x29, 0x2a, 0x2b, 0x55],
     &[0x3b, 0x3c, 0x3d, 0x68, 0x69, 0x6b, 0x6c, 0x6d, 0x29],
     &[0x35, 0x43, 0x44, 0x45, 0x46, 0x47, 0x48, 0x6e, 0x2a],
@@ -24,35 +29,94 @@ const GROUPS: &[&[u8]] = &[
     &[0x3f, 0x40, 0x41, 0x42, 0x53, 0x54, 0x57, 0x60, 0x61, 0x64, 0xb9, 0xc5],
 ];
 
-fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("MOKXI_SEEDS") else { return 0..400 };
+const MEGA_GROUPS: &[&[u16]] = &[
+    &[0x3b, 0x3c, 0x3d, 0x68, 0x69, 0x6a, 0x6c, 0x29, 0x2a, 0x2c, 0x2d, 0x53, 0x65],
+    &[0x24, 0x25, 0x44, 0x45, 0x47, 0x80, 0x81, 0x82, 0x8c, 0x6f, 0x36],
+    &[0x39, 0x3a, 0x72, 0x73, 0xa1, 0xa6, 0x120, 0x121, 0x124, 0x126, 0x12c, 0x109, 0x10a],
+    &[0xc1, 0xc6, 0xc8, 0xc9, 0xca, 0xce, 0xce, 0x131, 0x136, 0x2c, 0x29],
+    &[0x78, 0x79, 0x7a, 0x7b, 0x7c, 0x7d, 0x7f, 0x50],
+];
+
+const LEONARDO_GROUPS: &[&[u16]] = &[
+    &[0x3c, 0x3d, 0x69, 0x6a, 0x29, 0x2a, 0x2c, 0x2d, 0x53, 0x61, 0x65],
+    &[0x39, 0x72, 0xbe, 0xbf, 0xc0, 0xc1, 0xc2, 0xc3, 0xc4, 0xcf, 0xd0, 0xd1, 0xd2, 0xd4, 0x24, 0x27, 0x49, 0x52],
+    &[0xc8, 0xc9, 0xca, 0xce, 0xce, 0x29, 0x3c, 0x3d, 0x69],
+    &[0x49, 0xd8, 0xda, 0xe0, 0xe1, 0xe2, 0xe3, 0xe4, 0xe8, 0xe9, 0xea, 0xeb, 0xec, 0xed, 0xf0, 0xf1, 0xf2],
+    &[0x78, 0x79, 0x7a, 0x7b, 0x7c, 0x7d, 0x7e, 0x7f, 0x50],
+];
+
+const TINY_GROUPS: &[&[u16]] = &[
+    &[0x35, 0x36, 0x37, 0x38, 0x55, 0x5a, 0x5b],
+    &[0x48, 0x49, 0x4a, 0x4c, 0x52, 0x53, 0x58, 0x59, 0x37],
+    &[0x43, 0x44, 0x45, 0x47, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f, 0x50, 0x58, 0x59, 0x37],
+    &[0x2d, 0x2d, 0x2e, 0x2f, 0x30, 0x37, 0x38, 0x53],
+    &[0x23, 0x24, 0x25, 0x26, 0x27, 0x28, 0x34],
+    &[0x3a, 0x3b, 0x3c, 0x3e, 0x40, 0x41, 0x46, 0x55, 0x57],
+];
+
+fn seeds(count: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("MOKXI_SEEDS") else { return 0..count };
     let (first, end) = range.split_once("..").expect("MOKXI_SEEDS is a range");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
-fn random_rig(bare: &Rig, random: &mut Rng) -> Rig {
-    let addresses: Vec<u8> = (0..random.usize(1..=4)).flat_map(|_| random.choice(GROUPS).unwrap().to_vec()).collect();
+fn random_rig(bare: &Rig, subject: &Subject, pins: &[&str], random: &mut Rng) -> Rig {
+    let addresses: Vec<u16> =
+        (0..random.usize(1..=4)).flat_map(|_| random.choice(subject.groups).unwrap().to_vec()).collect();
     let mut arguments = random.u32(1..).to_le_bytes().to_vec();
-    arguments.extend((0..32).map(|_| *random.choice(&addresses).unwrap()));
+    arguments.extend((0..32).flat_map(|_| random.choice(&addresses).unwrap().to_le_bytes()));
     let frequency = [("frequency", random.choice(["", "", "14745600", "3m"]).unwrap())];
-    let wires = random.usize(..16);
-    let mut pin = || random.choice(PINS).unwrap();
+    let wires = random.usize(..pins.len() * 4 / 5);
+    let mut pin = || *random.choice(pins).unwrap();
     let rig = bare.clone().arguments(&arguments).button("reset", "RESET", false).button("button", pin(), true);
-    let rig =
-        rig.part("uno", "wokwi-arduino-uno", &frequency).resistor("10k", pin(), "5V").resistor("1k", pin(), pin());
+    let rig = rig.part("uno", subject.board, &frequency).resistor("10k", pin(), "5V").resistor("1k", pin(), pin());
     (0..wires).fold(rig, |rig, _| rig.wires(&[(pin(), pin())]))
 }
 
 #[test]
-fn random_register_use_gives_one_result() {
-    let bare = Rig::new("random_access");
+fn on_an_uno() {
+    gives_one_result(Subject {
+        board: "uno",
+        pins: "0 1 2 3 4 5 6 7 8 9 10 11 12 13 A0 A1 A2 A3 A4 A5",
+        groups: UNO_GROUPS,
+        runs: 400,
+    });
+}
+
+#[test]
+fn on_a_mega() {
+    gives_one_result(Subject {
+        board: "mega",
+        pins: "0 1 2 3 4 5 13 14 15 18 19 21 44 48 49 A0 A1 A8",
+        groups: MEGA_GROUPS,
+        runs: 60,
+    });
+}
+
+#[test]
+fn on_a_leonardo() {
+    gives_one_result(Subject {
+        board: "leonardo",
+        pins: "0 1 2 3 5 6 7 9 10 12 13 A0 A4 A5",
+        groups: LEONARDO_GROUPS,
+        runs: 150,
+    });
+}
+
+#[test]
+fn on_an_attiny() {
+    gives_one_result(Subject { board: "attiny85", pins: "PB0 PB1 PB2 PB3 PB4 PB5", groups: TINY_GROUPS, runs: 200 });
+}
+
+fn gives_one_result(subject: Subject) {
+    let (bare, pins) = (Rig::on(subject.board, "random_access"), subject.pins.split(' ').collect::<Vec<_>>());
     let mut faults = 0;
-    for seed in seeds() {
+    for seed in seeds(subject.runs) {
         println!("seed {seed}");
-        let outcome = random_rig(&bare, &mut Rng::with_seed(seed)).run(|run| {
+        let outcome = random_rig(&bare, &subject, &pins, &mut Rng::with_seed(seed)).run(|run| {
             for round in 0..4 {
                 if round == 3 {
-                    run.watch(PINS[seed as usize % PINS.len()]);
+                    run.watch(pins[seed as usize % pins.len()]);
                 }
                 run.type_in("text");
                 run.wait(3);
@@ -64,5 +128,5 @@ fn random_register_use_gives_one_result() {
         faults += u64::from(outcome.record.fault.is_some());
     }
     // Some wirings oscillate, but most runs must reach their end.
-    assert!(faults * 5 <= seeds().count() as u64, "{faults} faults");
+    assert!(faults * 5 <= seeds(subject.runs).count() as u64, "{faults} faults");
 }
