@@ -8,7 +8,7 @@ use crate::{Attribute, Probe, Screen, Values};
 pub const COLUMNS: usize = 128;
 
 pub const ADDRESS: Attribute =
-    Attribute::new(&["i2cAddress", "i2c-address"], Values::whole(0..=127), "0x3c", "its I2C address");
+    Attribute::new(&["i2cAddress", "i2c-address", "address"], Values::whole(0..=127), "0x3c", "its I2C address");
 pub const CONTRAST: Probe = Probe::new("contrast", Values::whole(0..=255), "the contrast that the firmware has set");
 
 /// In a control byte: another control byte follows the next byte.

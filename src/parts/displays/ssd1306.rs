@@ -15,7 +15,7 @@ pub static PART: PartType = PartType {
         scrolling. It needs no charge pump, and the layout of its COM pins has no effect, so a 128×32 picture fills \
         the top half. A screenshot is white on black at any contrast. It matches Wokwi's own screenshots of an \
         upright 128×64 picture; there were none of other modes to check against.",
-    type_names: &["board-ssd1306"],
+    type_names: &["board-ssd1306", "ssd1306"],
     pins: &[Pin::ground(&["GND"]), Pin::supply(&["VCC"]), Pin::new(&["SCL"]), Pin::new(&["SDA"])],
     attributes: &[ADDRESS],
     ignored_attributes: &["width", "height"],

@@ -78,7 +78,7 @@ pub static MICROSWITCH: PartType = PartType {
     title: "Microswitch",
     description: "It joins `COM` to `NO` while it is pressed, and else to `NC`.",
     type_names: &["microswitch"],
-    pins: &[Pin::new(&["COM", "C"]), Pin::new(&["NO"]), Pin::new(&["NC"])],
+    pins: &[Pin::new(&["COM"]), Pin::new(&["NO"]), Pin::new(&["NC"])],
     ignored_attributes: &["ui_keys"],
     build: |mut part| {
         let contact = Contact::changeover(&mut part, ["COM", "NC", "NO"]);

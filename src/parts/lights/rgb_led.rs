@@ -37,6 +37,7 @@ pub static MOKXI: PartType = PartType {
     title: "RGB LED, Mokxi's",
     description: "The same. Without `common`, it is of the kind that suits its wiring.",
     type_names: &["rgbled"],
+    pins: &[Pin::new(&["R"]), Pin::new(&["G"]), Pin::new(&["B"]), Pin::new(&["C", "COM"])],
     attributes: &[Attribute { default: "", ..COMMON }],
     ..RGB_LED
 };

@@ -17,9 +17,9 @@ pub static PIEZO: PartType = PartType {
     title: "Buzzer, piezo",
     description: "It sounds the square wave across its pins, from 20 Hz up, and is silent at a steady voltage. A new \
         pitch reads true after eight periods, and silence after two.",
-    type_names: &["wokwi-buzzer", "piezo"],
+    type_names: &["wokwi-buzzer", "piezo", "speaker"],
     pins: &[Pin::new(&["1"]), Pin::new(&["2"])],
-    ignored_attributes: &["mode", "volume"],
+    ignored_attributes: &["mode", "volume", "ohms"],
     probes: &[
         Probe::new("frequency", Values::number(0.0..=f64::INFINITY, "Hz"), "its pitch, or 0 while it is silent"),
         Probe::new("sounding", Values::Flag, "whether it has a pitch"),

@@ -47,7 +47,7 @@ pub static L298N: PartType = PartType {
         counts as low. Current is not modelled.",
     type_names: &["l298n"],
     pins: &[
-        Pin::supply(&["12V", "VS"]),
+        Pin::supply(&["12V"]),
         Pin::ground(&["GND"]),
         Pin::new(&["5V"]),
         Pin::new(&["ENA"]),

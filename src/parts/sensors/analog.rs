@@ -170,7 +170,7 @@ pub static SOIL_MOISTURE: PartType = PartType {
     title: "Soil moisture sensor",
     description: "A capacitive probe. `AOUT` goes in a straight line from `dry` to `wet`.",
     type_names: &["soilmoisture"],
-    pins: &[GND, VCC, Pin::new(&["AOUT", "AO"])],
+    pins: &[GND, VCC, Pin::new(&["AOUT"])],
     attributes: &[
         MOISTURE,
         Attribute::new(&["dry"], ANY_VOLTS, "2.55", "its output at 0 %"),

@@ -25,7 +25,7 @@ const fn line(names: Names) -> Pin {
 
 const ATTRIBUTES: &[Attribute] = &[
     Attribute::new(&["pins"], Values::Choice(&["full", "i2c", "none"]), "full", "the parallel bus, or a backpack"),
-    Attribute::new(&["i2cAddress"], Values::whole(0..=127), "0x27", "the backpack's address"),
+    Attribute::new(&["i2cAddress", "address"], Values::whole(0..=127), "0x27", "the backpack's address"),
     Attribute::new(&["variant"], Values::Choice(&["A00", "A02"]), "A00", "the font: Japanese or European"),
     Attribute::new(&["color"], Values::Text, "black", "of the dots"),
     Attribute::new(&["background"], Values::Text, "green", "of the backlight"),
@@ -42,7 +42,7 @@ const LCD: PartType = PartType {
         Pin::new(&["SDA"]).when("pins", &["i2c"]), Pin::new(&["SCL"]).when("pins", &["i2c"]),
     ],
     attributes: ATTRIBUTES,
-    ignored_attributes: &["text"],
+    ignored_attributes: &["text", "contrast"],
     probes: &[
         Probe::new("characters", Values::whole(0..=80), "how many characters it shows, other than spaces"),
         Probe::new("on", Values::Flag, "whether the display is switched on"),
