@@ -17,6 +17,7 @@ mod source;
 mod syntax;
 mod toml;
 mod velxio;
+mod velxio_parts;
 mod wokwi;
 mod yaml;
 

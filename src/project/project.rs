@@ -124,7 +124,7 @@ impl Project {
         } else {
             let mut file = wokwi::read_diagram(&root, &mut self.warnings)?;
             if is_velxio || root.text_at("author") == Some("Velxio") {
-                velxio::translate(&mut file.diagram);
+                crate::velxio_parts::translate(&mut file.diagram);
             }
             Circuit { file, sketches: Vec::new() }
         };

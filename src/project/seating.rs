@@ -27,16 +27,27 @@ const NEVER_SEATED: &[&str] = &["uno", "unor4", "mega2560", "leonardo"];
 const KNOWN_KEYS: &[&str] = &["id", "type", "props", "x", "y", "rot", "label", "locked", "program"];
 
 struct Shape {
-    centre: Point,
-    legs: &'static [(&'static str, Point)],
+    /// `None` if no saved project shows it turned.
+    centre: Option<Point>,
+    legs: Vec<(&'static str, Point)>,
 }
 
 fn shape(kind: &str) -> Option<Shape> {
     match kind {
-        "resistor" => Some(Shape { centre: (40, 20), legs: &[("1", (0, 20)), ("2", (80, 20))] }),
-        "led" => Some(Shape { centre: (40, 40), legs: &[("A", (20, 60)), ("C", (40, 60))] }),
+        "resistor" => Some(Shape { centre: Some((40, 20)), legs: vec![("1", (0, 20)), ("2", (80, 20))] }),
+        "led" => Some(Shape { centre: Some((40, 40)), legs: vec![("A", (20, 60)), ("C", (40, 60))] }),
+        "74hc04" | "74hc08" | "74hc32" => Some(chip(14)),
+        "l293d" => Some(chip(16)),
         _ => None,
     }
+}
+
+/// Its legs count anticlockwise from the bottom left.
+fn chip(count: usize) -> Shape {
+    const NUMBERS: [&str; 16] = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16"];
+    let columns = (1..=count as i64 / 2).map(|column| column * PITCH);
+    let points = columns.clone().map(|x| (x, 80)).chain(columns.rev().map(|x| (x, 20)));
+    Shape { centre: None, legs: NUMBERS.into_iter().zip(points).collect() }
 }
 
 /// How far right of and below its corner a part can have a leg.
@@ -135,7 +146,8 @@ pub fn seat(parts: &[Node], file: &mut DiagramFile) {
         if kind.starts_with("breadboard") || NEVER_SEATED.contains(&kind) {
             continue;
         }
-        let (reach, placed) = (reach(kind), shape(kind).zip(Pose::of(part)));
+        let placed = shape(kind).zip(Pose::of(part)).filter(|(shape, pose)| shape.centre.is_some() || pose.turns == 0);
+        let reach = reach(kind);
         // Where breadboards overlap, a leg is in the one that was drawn last.
         let mut seated_legs = Vec::new();
         for breadboard in breadboards.iter().rev().filter(|breadboard| breadboard.is_near([x, y], reach)) {
@@ -143,8 +155,9 @@ pub fn seat(parts: &[Node], file: &mut DiagramFile) {
                 file.unknown_seats.push((index, breadboard.index));
                 break;
             };
-            for &(leg, point) in shape.legs {
-                let point = breadboard_pose.to_part(pose.to_canvas(point, shape.centre), breadboard.centre);
+            for &(leg, point) in &shape.legs {
+                let point = pose.to_canvas(point, shape.centre.unwrap_or_default());
+                let point = breadboard_pose.to_part(point, breadboard.centre);
                 let Some(hole) = breadboard.hole(point).filter(|_| !seated_legs.contains(&leg)) else { continue };
                 let end =
                     |part: usize, pin: &str| PinName { part: file.diagram.parts[part].id.clone(), pin: pin.into() };
@@ -184,6 +197,11 @@ mod tests {
             (long, ("led", 80, 80, 0), "C=d1"),
             (turned, ("resistor", 280, 100, 0), "1=d12 2=f12"),
             (turned, ("led", 400, 100, 90), "A=i12 C=i13"),
+            (
+                long,
+                ("74hc08", 1240, 40, 0),
+                "1=e58 2=e59 3=e60 4=e61 5=e62 6=e63 9=f63 10=f62 11=f61 12=f60 13=f59 14=f58",
+            ),
             (long, ("pushbutton", -100, 0, 0), ""),
         ] {
             assert_eq!(holes(breadboard, part).as_deref(), Some(expected), "{part:?}");
@@ -194,6 +212,7 @@ mod tests {
     fn nothing_is_guessed() {
         let half = ("breadboard-half", 0, 0, 0);
         assert_eq!(holes(half, ("pushbutton", 100, 140, 0)), None);
+        assert_eq!(holes(half, ("l293d", 100, 140, 180)), None);
         assert_eq!(holes(half, ("resistor", 105, 100, 0)), None);
         assert_eq!(holes(half, ("resistor", 100, 100, 45)), None);
         assert_eq!(holes(("breadboard", 0, 0, 90), ("resistor", 600, -300, 0)), None);

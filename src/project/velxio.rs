@@ -7,12 +7,11 @@ use std::sync::Arc;
 use crate::config::{Config, check_keys, file_in};
 use crate::diagram::read_attrs;
 use crate::project::Circuit;
-use crate::{
-    Diagnostic, Diagram, DiagramFile, EmbeddedSketch, LIBRARY_LIST, Node, Part, PinName, Source, Wire, nearest_name,
-};
+use crate::velxio_parts::translate;
+use crate::{Diagnostic, DiagramFile, EmbeddedSketch, LIBRARY_LIST, Node, Part, PinName, Source, Wire, nearest_name};
 
 /// How Velxio names any of its boards in a `diagram.json`.
-const BOARD_PREFIX: &str = "board-velxio-";
+pub const BOARD_PREFIX: &str = "board-velxio-";
 
 pub fn read_config(source: &Arc<Source>, folder: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Config, Diagnostic> {
     const KEYS: &[&str] =
@@ -95,6 +94,11 @@ pub fn read(root: &Node, warnings: &mut Vec<Diagnostic>) -> Result<Circuit, Diag
 fn read_part(part: &Node, kind: String) -> Result<Part, Diagnostic> {
     let mut attrs = read_attrs(part, "properties", &mut Vec::new())?;
     attrs.remove("rotation");
+    if let Some(properties) = part.setting("properties")?.filter(|_| kind == "wokwi-dip-switch-8") {
+        let switches = properties.items("values")?.iter().rev();
+        let mask = switches.fold(0_u8, |mask, switch| mask << 1 | u8::from(switch.is_one_of(&["1", "true"])));
+        attrs.entry("value".into()).or_insert_with(|| mask.to_string());
+    }
     let rotation = part.setting("properties")?.and_then(|properties| properties.number_at("rotation"));
     let [left, top, rotation] = [part.number_at("x"), part.number_at("y"), rotation].map(Option::unwrap_or_default);
     Ok(Part { id: part.require(&["id"])?.text()?.into(), kind, attrs, left, top, rotation, ..Part::default() })
@@ -123,7 +127,7 @@ fn read_sketch(board: &Node, group: &Node) -> Result<EmbeddedSketch, Diagnostic>
 }
 
 /// Wokwi's type for a kind of board. One that Wokwi lacks keeps its name.
-fn board_type(kind: &str) -> String {
+pub fn board_type(kind: &str) -> String {
     match kind {
         "arduino-uno" | "arduino-nano" | "arduino-mega" | "attiny85" => format!("wokwi-{kind}"),
         "raspberry-pi-pico" => "wokwi-pi-pico".into(),
@@ -146,53 +150,10 @@ fn board_type(kind: &str) -> String {
     }
 }
 
-/// Gives Wokwi's types, pins and attributes to a diagram in which Velxio's parts are `wokwi-` and their own name.
-pub fn translate(diagram: &mut Diagram) {
-    diagram.parts.iter_mut().for_each(translate_part);
-    let parts: HashMap<_, _> = diagram.parts.iter().map(|part| (&part.id, part)).collect();
-    for end in diagram.wires.iter_mut().flat_map(|wire| [&mut wire.from, &mut wire.to]) {
-        let Some(part) = parts.get(&end.part) else { continue };
-        let pin = match (&*part.kind, &*end.pin) {
-            (_, "GND" | "GND.1" | "GND.2" | "GND.3") => continue,
-            // To Velxio, a board has a ground of any number.
-            (_, pin) if part.is_board && pin.starts_with("GND") => "GND.1",
-            ("board-ssd1306", "DATA") => "SDA",
-            ("board-ssd1306", "CLK") => "SCL",
-            ("board-ssd1306", "VIN") => "VCC",
-            ("wokwi-junction", _) => "J",
-            _ => continue,
-        };
-        end.pin = pin.into();
-    }
-}
-
-fn translate_part(part: &mut Part) {
-    if let Some(kind) = part.kind.strip_prefix(BOARD_PREFIX) {
-        (part.kind, part.is_board) = (board_type(kind), true);
-        return;
-    }
-    let Some(name) = part.kind.strip_prefix("wokwi-") else { return };
-    let is_spi = part.attrs.get("protocol").is_some_and(|protocol| protocol == "spi");
-    let (kind, default) = match name {
-        "lcd1602-i2c" | "lcd2004-i2c" => (part.kind.trim_end_matches("-i2c"), Some(("pins", "i2c"))),
-        "ssd1306" | "ssd1306-i2c" | "ssd1306-i2c-4pin" if !is_spi => ("board-ssd1306", None),
-        "ssd1306" => ("wokwi-ssd1306-spi", None),
-        // Velxio's buttons close cleanly.
-        "pushbutton" | "pushbutton-6mm" => (&*part.kind, Some(("bounce", "0"))),
-        _ => match name.strip_prefix("resistor-") {
-            Some(ohms) => ("wokwi-resistor", Some(("value", ohms))),
-            None => return,
-        },
-    };
-    if let Some((attribute, value)) = default {
-        part.attrs.entry(attribute.into()).or_insert_with(|| value.into());
-    }
-    part.kind = kind.into();
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Diagram;
 
     #[test]
     fn a_project_is_read_with_wokwis_names() {

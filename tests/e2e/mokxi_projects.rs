@@ -175,3 +175,35 @@ fn a_broken_file_or_one_past_a_limit_is_refused() {
     run(format!("{{\"parts\": [{}{{}}]}}", "{},".repeat(10_000))).says("limit of 10,000");
     run(" ".repeat((8 << 20) + 1)).says("limit of 8 MiB");
 }
+
+#[test]
+fn a_motor_driver_on_a_breadboard_turns_its_motor() {
+    let on_breadboard = |x| {
+        let mut project = project(sketch(LIGHTS_THE_LED));
+        let parts = [part("bb", "breadboard-half", 0, 0), part("u1", "l293d", x, 140), part("m", "dcmotor", 1500, 0)];
+        project["parts"].as_array_mut().unwrap().extend(parts);
+        let wires = [("uno1:5V", "a10"), ("uno1:GND", "a9"), ("uno1:8", "a4"), ("m:1", "a5"), ("m:2", "a8")];
+        project["wires"] = wires.map(|(from, hole)| json!({ "from": from, "to": format!("bb:{hole}") })).into();
+        saved("diagram.mokxi.json", &project).steps(&["delay: 500ms", "expect-probe: { part: m, min: 1000 }"])
+    };
+    on_breadboard(40).exits(0);
+    on_breadboard(60).exits(1);
+}
+
+#[test]
+fn displays_and_an_rgb_led_take_the_editors_spellings() {
+    let scan = "#include <Wire.h>\nvoid setup() { pinMode(8, OUTPUT); digitalWrite(8, HIGH); Serial.begin(9600); \
+        Wire.begin(); for (int at = 1; at < 127; at++) { Wire.beginTransmission(at); \
+        if (!Wire.endTransmission()) { Serial.print(at); Serial.print('.'); } } }\nvoid loop() {}\n";
+    let mut project = project(sketch(scan));
+    project["parts"].as_array_mut().unwrap().extend([
+        json!({ "id": "lcd", "type": "lcd1602i2c", "props": { "address": 63, "contrast": 0.5 } }),
+        json!({ "id": "oled", "type": "ssd1306", "props": { "address": 61 } }),
+        json!({ "id": "rgb", "type": "rgbled", "props": { "common": "cathode" } }),
+    ]);
+    let bus = [("lcd:SDA", "A4"), ("lcd:SCL", "A5"), ("oled:SDA", "A4"), ("oled:SCL", "A5")];
+    let wires = bus.into_iter().chain([("rgb:G", "8"), ("rgb:C", "GND")]);
+    project["wires"] = wires.map(|(from, to)| json!({ "from": from, "to": format!("uno1:{to}") })).collect();
+    let steps = ["wait-serial: '61.63.'", "expect-led: rgb"];
+    saved("diagram.mokxi.json", &project).steps(&steps).exits(0).never_says("warning");
+}

@@ -64,6 +64,7 @@ projects! {
     tv,
     inputs,
     logic,
+    modules,
     outputs,
     sensors_analog,
     sensors_dividers,

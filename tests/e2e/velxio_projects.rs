@@ -101,3 +101,43 @@ fn what_would_run_as_something_else_is_refused() {
     crowded["components"] = vec![0; 10_000].into();
     run(crowded.to_string()).says("limit of 10,000");
 }
+
+#[test]
+fn velxios_own_parts_have_their_pins_properties_and_controls() {
+    let mut project = project();
+    project["fileGroups"]["g1"][0]["content"] = "void setup() { Serial.begin(9600); pinMode(2, OUTPUT); \
+        digitalWrite(2, HIGH); }\nvoid loop() { for (int pin = A0; pin <= A2; pin++) { \
+        Serial.print((analogRead(pin) + 5) / 10); Serial.print(','); } Serial.println(); }\n"
+        .into();
+    project["components"] = json!([
+        { "id": "gas", "metadataId": "gas-sensor" },
+        { "id": "stick", "metadataId": "analog-joystick" },
+        { "id": "slider", "metadataId": "slide-potentiometer", "properties": { "value": 50, "min": 0, "max": 100 } },
+        { "id": "dip", "metadataId": "dip-switch-8", "properties": { "values": [1, 0, 1, 0, 0, 0, 0, 0] } },
+        { "id": "not", "metadataId": "logic-gate-not" },
+        { "id": "nor", "metadataId": "logic-gate-nor" },
+        { "id": "chip", "metadataId": "ic-74hc08" },
+        { "id": "flop", "metadataId": "flip-flop-d" },
+        { "id": "cell", "metadataId": "battery-9v" },
+        { "id": "npn", "metadataId": "bjt-bc547" },
+        { "id": "relay", "metadataId": "relay", "properties": { "coil_voltage": 5 } },
+        { "id": "driver", "metadataId": "motor-driver-l293d" },
+    ]);
+    let wires = "gas:AOUT b1:A0, stick:HORZ b1:A1, slider:SIG b1:A2, b1:2 not:A, not:Y nor:A, nor:Y chip:2A, \
+        flop:Qbar chip:2B, chip:2Y npn:B, npn:E cell:−, npn:C relay:COIL-, cell:+ relay:COIL+, relay:COM b1:5V, \
+        relay:NO b1:3, driver:GND.4 b1:GND";
+    fn end(text: &str) -> [&str; 2] {
+        text.split_once(':').unwrap().into()
+    }
+    let wires = wires.split(", ").map(|it| it.split_once(' ').unwrap());
+    project["wires"] = wires.map(|(from, to)| wire(end(from), end(to))).collect();
+    let steps = [
+        "wait-serial: '31,51,51,'",
+        "set-control: { part-id: gas, control: gasLevel, value: 800 }",
+        "set-control: { part-id: stick, control: xAxis, value: -312 }",
+        "wait-serial: '80,20,51,'",
+        "expect-probe: { part: dip, value: 5 }",
+        "expect-pin: b1:3=high",
+    ];
+    Folder::new().with("a.vlx", project.to_string()).steps(&steps).exits(0).never_says("warning");
+}

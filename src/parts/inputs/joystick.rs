@@ -1,5 +1,7 @@
 //! A thumb joystick.
 
+pub mod velxio;
+
 use mokxi_circuit::{Context, Device, Drive, PinId, Time};
 
 use super::contact::{BOUNCE, Contact, IS_PRESSED, PRESS};

@@ -3,6 +3,7 @@
 pub mod contact;
 pub mod dip_switch;
 pub mod encoder;
+pub mod hc05;
 pub mod infrared;
 pub mod joystick;
 pub mod keypad;

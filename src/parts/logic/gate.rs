@@ -1,5 +1,7 @@
 //! Logic gates, and the multiplexer of two inputs.
 
+pub mod chips;
+
 use mokxi_circuit::{Context, Device, DeviceId, Drive, Phase, PinId, Time};
 
 use super::{Outputs, bits_of};

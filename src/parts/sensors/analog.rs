@@ -1,5 +1,7 @@
 //! Sensors whose outputs follow one quantity at once, whatever resistors are around them.
 
+pub mod velxio_gas;
+
 use std::sync::Arc;
 
 use mokxi_circuit::{Context, Device, DeviceId, Drive, PinId, Time};

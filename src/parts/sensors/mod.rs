@@ -14,10 +14,12 @@ pub mod bmp280;
 pub mod dht;
 pub mod ds1307;
 pub mod ds18b20;
+pub mod flow_meter;
 pub mod hc_sr04;
 pub mod hx711;
 pub mod mpu6050;
 pub mod pir;
+pub mod proximity_switch;
 pub mod resistive;
 
 use std::ops::RangeInclusive;
