@@ -156,6 +156,7 @@ pub static PARTS: &[&PartType] = &[
     &sensors::resistive::LDR,
     &sensors::resistive::PHOTOTRANSISTOR,
     &sensors::resistive::THERMISTOR,
+    &sensors::sgp30::PART,
 ];
 
 impl PartType {

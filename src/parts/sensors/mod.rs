@@ -21,6 +21,7 @@ pub mod mpu6050;
 pub mod pir;
 pub mod proximity_switch;
 pub mod resistive;
+pub mod sgp30;
 
 use std::ops::RangeInclusive;
 

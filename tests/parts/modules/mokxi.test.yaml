@@ -1,3 +1,4 @@
+timeout: 17s
 steps:
   - wait-serial: ready
   - expect-pin: uno:4=high
@@ -45,3 +46,10 @@ steps:
   - delay: 50ms
   - poke: { part: phone, code: 48 }
   - wait-serial: got 0 after 30 pulses
+
+  # The SGP30 warms up for 15 s. The datasheet gives 0x92 as the CRC of 0xbeef.
+  - poke: { part: phone, code: 97 }
+  - wait-serial: busy 1 90 4c 0 0 81
+  - delay: 15s
+  - poke: { part: phone, code: 97 }
+  - wait-serial: busy be ef 92 1 90 4c
