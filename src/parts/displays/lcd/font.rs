@@ -1,4 +1,4 @@
-//! The HD44780's two character ROMs.
+//! The HD44780's two character ROMs, with the dot patterns of the datasheet's tables for A00 and A02.
 //!
 //! A line of a font's file is a code, and then the glyphs from that code on. A glyph is the character that it reads
 //! as, and its five columns in hexadecimal, from the left, with the top dot in bit 0.
