@@ -8,7 +8,7 @@ use mokxi_arduino::{Build, Error, Event, Pin, Sketch, Supply, Surroundings, shor
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, Source};
 use mokxi_scenario::{Cause, Failure};
-use mokxi_sim::{BOARDS, BoardType, Image};
+use mokxi_sim::{BOARDS, Board, Image};
 
 use crate::{Progress, Request, SetupFailure, Tell};
 
@@ -16,11 +16,11 @@ pub fn compile_sketch(
     request: &Request,
     sketch: &Sketch,
     surroundings: Surroundings,
-    board: &'static BoardType,
+    board: &Board,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
     let main = shortened(&sketch.main);
-    tell(Progress::Note(format!("Compiling {} for {}", main.display(), board.title)));
+    tell(Progress::Note(format!("Compiling {} for {}", main.display(), board.kind.title)));
     let build = build(request, sketch, surroundings, board, tell).map_err(build_failure)?;
     let how = if build.compiled { "Compiled with" } else { "Unchanged since it was compiled with" };
     tell(Progress::Note(format!("{how} {}", build.platform)));
@@ -28,7 +28,7 @@ pub fn compile_sketch(
     let unusable =
         |reason| Failure::new(Cause::Compile, format!("cannot run the build of {}: {reason}", main.display()));
     let firmware = Firmware::parse(&build.elf).map_err(|error| unusable(error.message))?;
-    let image = Image::load(board, &firmware).map_err(unusable)?;
+    let image = Image::load(board.kind, &firmware).map_err(unusable)?;
     Ok((firmware, image))
 }
 
@@ -37,11 +37,11 @@ fn build(
     request: &Request,
     sketch: &Sketch,
     surroundings: Surroundings,
-    board: &BoardType,
+    board: &Board,
     tell: Tell,
 ) -> Result<Build, Error> {
     // The last of a name counts.
-    let platforms = BOARDS.iter().map(|other| other.platform).chain([board.platform]);
+    let platforms = BOARDS.iter().map(|other| other.platform).chain([board.kind.platform]);
     let pins: Vec<_> = platforms.map(|it| Pin { id: it.id, version: it.version, index_url: it.index_url }).collect();
     let (listener, events) = mpsc::channel();
     let supply = Supply {
@@ -51,7 +51,7 @@ fn build(
         network: request.network(),
         listener: Some(listener),
     };
-    let (fqbn, cache) = (board.fqbn, mokxi_arduino::default_cache_folder());
+    let (fqbn, cache) = (&board.fqbn(), mokxi_arduino::default_cache_folder());
     thread::scope(|scope| {
         let building = scope.spawn(|| mokxi_arduino::build_with(sketch, fqbn, &cache, supply));
         for event in events {

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use mokxi_arduino::{Sketch, Surroundings, shortened};
 use mokxi_firmware::Firmware;
 use mokxi_project::{Diagnostic, EmbeddedSketch};
-use mokxi_sim::{BoardType, Image};
+use mokxi_sim::{Board, Image};
 use sha2::{Digest, Sha256};
 
 use crate::compile::{build_failure, compile_sketch};
@@ -21,7 +21,7 @@ pub fn compile(
     sketch: &EmbeddedSketch,
     surroundings: Surroundings,
     board_among_several: Option<&str>,
-    board: &'static BoardType,
+    board: &Board,
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
     let sketch = &without_programs(sketch, tell);

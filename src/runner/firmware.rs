@@ -76,7 +76,7 @@ fn from_project(
     tell: Tell,
 ) -> Result<(Firmware, Image), SetupFailure> {
     let Sketches { project, bench, main_board } = *sketches;
-    let Board { id, kind, .. } = &bench.boards()[board.0];
+    let placed @ Board { id, kind, .. } = &bench.boards()[board.0];
     let among_several = (bench.boards().len() > 1).then_some(id.as_str());
     let named = project.firmware.as_ref().or(project.elf.as_ref()).filter(|_| !request.compile && board == main_board);
     if let Some(file) = named.filter(|file| file.path.exists()) {
@@ -111,8 +111,8 @@ fn from_project(
     }
     let surroundings = sketches.surroundings(board);
     match sketch {
-        Found::InFolder(sketch) => compile_sketch(request, &sketch, surroundings, kind, tell),
-        Found::Embedded(sketch) => embedded::compile(request, sketch, surroundings, among_several, kind, tell),
+        Found::InFolder(sketch) => compile_sketch(request, &sketch, surroundings, placed, tell),
+        Found::Embedded(sketch) => embedded::compile(request, sketch, surroundings, among_several, placed, tell),
     }
 }
 

@@ -20,6 +20,14 @@ pub struct Board {
     pub(crate) socket: Socket,
 }
 
+impl Board {
+    /// What to compile for: its type's FQBN, with the diagram's clock if the platform has an option for that.
+    pub fn fqbn(&self) -> String {
+        let option = self.kind.platform.clock_options.iter().find(|(hertz, _)| *hertz == self.socket.hertz);
+        option.map_or(self.kind.fqbn.into(), |(_, option)| format!("{},{option}", self.kind.fqbn))
+    }
+}
+
 /// A part of a type that is not simulated.
 #[derive(Clone, Debug)]
 pub struct LeftOut {

@@ -3,7 +3,7 @@
 use mokxi_circuit::{Context, Device, I2c, Time};
 
 use super::timing::Schedule;
-use super::{HUMIDITY, looks, setting, temperature};
+use super::{CRC_8, HUMIDITY, looks, setting, temperature};
 use crate::drawing::Colour;
 use crate::{Attribute, PartType, Pin};
 
@@ -78,11 +78,10 @@ impl I2c for Aht20 {
     fn read(&mut self, _circuit: &mut Context) -> u8 {
         let status = if self.measurement.is_idle() { CALIBRATED } else { CALIBRATED | BUSY };
         let bytes = &(u64::from(status) << 40 | self.result).to_be_bytes()[2..];
-        let shift = |crc: u8, _| (crc << 1) ^ if crc & 0x80 != 0 { 0x31 } else { 0 };
         self.position += 1;
         match self.position - 1 {
             position @ 0..6 => bytes[position],
-            6 => bytes.iter().fold(0xff, |crc, byte| (0..8).fold(crc ^ byte, shift)),
+            6 => CRC_8.checksum(bytes),
             _ => 0xff,
         }
     }

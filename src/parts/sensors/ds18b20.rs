@@ -1,5 +1,6 @@
 //! The DS18B20 thermometer, on a 1-Wire bus.
 
+use crc::{CRC_8_MAXIM_DOW, Crc};
 use mokxi_circuit::{Context, Device, DeviceId, PinId, Time};
 
 use super::timing::Schedule;
@@ -77,8 +78,7 @@ fn build(part: Assembly) -> Result<Option<DeviceId>, String> {
 
 /// The bytes and then their CRC, with the first bit to be sent lowest.
 fn with_crc(bytes: &[u8]) -> u128 {
-    let shift = |crc: u8, _| (crc >> 1) ^ if crc & 1 == 1 { 0x8c } else { 0 };
-    let crc = bytes.iter().fold(0, |crc, byte| (0..8).fold(crc ^ byte, shift));
+    let crc = const { Crc::<u8>::new(&CRC_8_MAXIM_DOW) }.checksum(bytes);
     bytes.iter().rev().fold(crc.into(), |bits, &byte| bits << 8 | u128::from(byte))
 }
 

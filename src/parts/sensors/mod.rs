@@ -29,6 +29,9 @@ use mokxi_circuit::{Context, Drive, Level, PinId};
 
 use crate::{Attribute, Probe, Values};
 
+/// x⁸ + x⁵ + x⁴ + 1 from 0xFF, which Sensirion's and Aosong's sensors send.
+static CRC_8: crc::Crc<u8> = crc::Crc::<u8>::new(&crc::CRC_8_NRSC_5);
+
 const HUMIDITY: Attribute =
     Attribute::live(&["humidity"], Values::number(0.0..=100.0, "%"), "40", "relative, of the air");
 const BAROMETER_TEMPERATURE: Attribute = temperature(-40.0..=85.0, "24");

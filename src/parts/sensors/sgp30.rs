@@ -2,6 +2,7 @@
 
 use mokxi_circuit::{Context, Device, I2c, Time};
 
+use super::CRC_8;
 use super::{looks, setting};
 use crate::drawing::Colour;
 use crate::{Attribute, PartType, Pin, Values};
@@ -77,8 +78,7 @@ impl Sgp30 {
 
 fn with_crc(word: u16) -> [u8; 3] {
     let [high, low] = word.to_be_bytes();
-    let remainder = (0..16).fold(word ^ 0xff00, |rest, _| (rest << 1) ^ if rest & 0x8000 != 0 { 0x3100 } else { 0 });
-    [high, low, (remainder >> 8) as u8]
+    [high, low, CRC_8.checksum(&[high, low])]
 }
 
 impl I2c for Sgp30 {

@@ -1,5 +1,7 @@
 //! MIFARE cards: ISO/IEC 14443-3 type A, and the commands of the MF1S50 (Classic) and MF0ICU1 (Ultralight).
 
+use crc::{CRC_16_KERMIT, Crc};
+
 use std::ops::Range;
 
 pub const CRC_A_PRESET: u16 = 0x6363;
@@ -71,8 +73,10 @@ impl Frame {
 
 /// x¹⁶ + x¹² + x⁵ + 1, least significant bit first.
 pub fn crc(preset: u16, bytes: &[u8]) -> u16 {
-    let shift = |crc: u16, _| (crc >> 1) ^ if crc & 1 != 0 { 0x8408 } else { 0 };
-    bytes.iter().fold(preset, |crc, &byte| (0..8).fold(crc ^ u16::from(byte), shift))
+    static KERMIT: Crc<u16> = Crc::<u16>::new(&CRC_16_KERMIT);
+    let mut digest = KERMIT.digest_with_initial(preset.reverse_bits());
+    digest.update(bytes);
+    digest.finalize()
 }
 
 #[derive(Clone, Copy, PartialEq)]

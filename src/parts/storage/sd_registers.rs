@@ -1,5 +1,7 @@
 //! An SD card's registers, from chapter 5 of the Physical Layer Simplified Specification.
 
+use crc::{CRC_7_MMC, CRC_16_XMODEM, Crc};
+
 /// Up to 2 GB a card is of standard capacity, and is addressed in bytes.
 const MOST_STANDARD_BLOCKS: u32 = 1 << 22;
 /// Basic, block read, block write, erase and application commands.
@@ -16,18 +18,12 @@ pub fn is_high_capacity(blocks: u32) -> bool {
 
 /// The last byte of a command or register: the CRC7 of the others, and an end bit.
 pub fn check_byte(bytes: &[u8]) -> u8 {
-    let shift = |crc: u8, _| (crc << 1) ^ if crc & 0x80 != 0 { 0x12 } else { 0 };
-    bytes.iter().fold(0, |crc, byte| (0..8).fold(crc ^ byte, shift)) | 1
+    const { Crc::<u8>::new(&CRC_7_MMC) }.checksum(bytes) << 1 | 1
 }
 
-/// What follows a block of data. The polynomial is x¹⁶ + x¹² + x⁵ + 1, applied a byte at a time.
+/// What follows a block of data.
 pub fn crc16(bytes: &[u8]) -> [u8; 2] {
-    let step = |crc: u16, &byte: &u8| {
-        let top = (crc >> 8) ^ u16::from(byte);
-        let top = top ^ (top >> 4);
-        (crc << 8) ^ (top << 12) ^ (top << 5) ^ top
-    };
-    bytes.iter().fold(0, step).to_be_bytes()
+    const { Crc::<u16>::new(&CRC_16_XMODEM) }.checksum(bytes).to_be_bytes()
 }
 
 /// It takes 2.7 to 3.6 V.

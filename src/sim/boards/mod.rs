@@ -33,12 +33,15 @@ pub struct Platform {
     pub id: &'static str,
     pub version: &'static str,
     pub index_url: &'static str,
+    /// The menu option that compiles for each clock, in hertz, that the platform offers.
+    pub(crate) clock_options: &'static [(u64, &'static str)],
 }
 
 static ARDUINO_AVR: Platform = Platform {
     id: "arduino:avr",
     version: "1.8.8",
     index_url: "https://downloads.arduino.cc/packages/package_index.json",
+    clock_options: &[],
 };
 
 #[derive(Clone, Copy)]

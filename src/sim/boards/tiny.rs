@@ -5,8 +5,12 @@ use mokxi_chips::avr;
 use super::Header::{Chip, Rail};
 use super::{BoardType, Console, Platform};
 
-static ATTINYCORE: Platform =
-    Platform { id: "ATTinyCore:avr", version: "1.5.2", index_url: "https://drazzy.com/package_drazzy.com_index.json" };
+static ATTINYCORE: Platform = Platform {
+    id: "ATTinyCore:avr",
+    version: "1.5.2",
+    index_url: "https://drazzy.com/package_drazzy.com_index.json",
+    clock_options: &[(1_000_000, "clock=1internal"), (16_000_000, "clock=16pll"), (20_000_000, "clock=20external")],
+};
 
 pub const ATTINY85: BoardType = BoardType {
     name: "attiny85",

@@ -1,6 +1,7 @@
 //! Two boards that are wired to each other.
 
-use mokxi_sim::ResetCause;
+use mokxi_project::{Diagram, Part};
+use mokxi_sim::{Bench, ResetCause};
 
 use crate::support::{Outcome, Rig};
 
@@ -77,4 +78,16 @@ fn one_board_resets_another() {
 fn boards_that_wait_skip_their_waiting() {
     let outcome = pair(Idle, Idle, "16m", CROSSED).run(|run| run.wait(200));
     assert!(outcome.full.skipped_cycles > 200 * 16_000 / 2, "{:?}", outcome.full);
+}
+
+#[test]
+fn an_attiny_is_compiled_for_its_diagrams_clock() {
+    let fqbn = |kind: &str, frequency: &str| {
+        let attrs = [("frequency".into(), frequency.into())].into();
+        let parts = vec![Part { id: "board".into(), kind: kind.into(), attrs, ..Part::default() }];
+        Bench::new(&Diagram { parts, ..Diagram::default() }).unwrap().boards()[0].fqbn()
+    };
+    assert!(fqbn("wokwi-attiny85", "").ends_with(",clock=8internal"));
+    assert!(fqbn("wokwi-attiny85", "16m").ends_with(",clock=16pll"));
+    assert_eq!(fqbn("wokwi-arduino-uno", "1m"), "arduino:avr:uno");
 }
