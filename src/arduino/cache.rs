@@ -60,10 +60,17 @@ impl Cache {
     /// An entry starts with the digest of its rest, so one that a power cut or a bad copy damaged is only a miss.
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         let entry = fs::read(self.path(key)).ok()?;
-        // The date says when it was last used. Another user's entry keeps its own.
-        fs::File::options().write(true).open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now())).ok();
+        self.note_use(key).ok();
         let (checksum, payload) = entry.split_first_chunk()?;
         (Digest::of_bytes(payload) == Digest(*checksum)).then(|| postcard::from_bytes(payload).ok())?
+    }
+
+    /// The date says when an entry was last used, to the day: CI saves the folder again whenever anything in it has
+    /// changed. Another user's entry keeps its own.
+    fn note_use(&self, key: Digest) -> io::Result<()> {
+        let file = fs::File::options().write(true).open(self.path(key))?;
+        let is_recent = file.metadata()?.modified()?.elapsed().is_ok_and(|age| age < Duration::from_hours(24));
+        if is_recent { Ok(()) } else { file.set_modified(SystemTime::now()) }
     }
 
     /// An entry appears whole, by renaming, so processes can share the folder without a lock.
