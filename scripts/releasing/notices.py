@@ -34,7 +34,7 @@ class Crate:
         return sorted(
             path
             for path in self.folder.rglob("*")
-            if LICENCE_FILE.match(path.name)
+            if (LICENCE_FILE.match(path.name) or path.parent.name == "LICENSES")
             and path.suffix not in SOURCE_SUFFIXES
             and path.relative_to(self.folder).parts[0] not in NOT_LINKED
             and path.is_file()
