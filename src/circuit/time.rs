@@ -24,6 +24,10 @@ impl Time {
         Time(millis.saturating_mul(1_000_000_000))
     }
 
+    pub fn from_secs_f64(seconds: f64) -> Time {
+        Time((seconds * Time::SECOND.0 as f64).round() as u64)
+    }
+
     pub fn as_secs_f64(self) -> f64 {
         self.0 as f64 / Time::SECOND.0 as f64
     }

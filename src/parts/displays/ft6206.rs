@@ -64,7 +64,7 @@ impl Ft6206 {
             "touchX" => self.point[0] = value.round() as u16,
             "touchY" => self.point[1] = value.round() as u16,
             "touched" => self.hold(if value == 0.0 { Time::ZERO } else { Time::NEVER }, now),
-            "tap" => self.hold(Time((value * Time::SECOND.0 as f64).round() as u64), now),
+            "tap" => self.hold(Time::from_secs_f64(value), now),
             _ => unreachable!(),
         }
     }

@@ -10,7 +10,7 @@ pub mod solenoid;
 pub mod stepper;
 pub mod transistor;
 
-use mokxi_circuit::{Context, PinId, Strength, Time};
+use mokxi_circuit::{Context, PinId, Strength};
 
 use crate::Values;
 
@@ -22,8 +22,4 @@ const MILLISECONDS: Values = Values::number(0.0..=60_000.0, "ms");
 fn volts_across(circuit: &Context, pins: [PinId; 2]) -> f32 {
     let [first, second] = pins.map(|pin| circuit.signal(pin));
     if first.strength.min(second.strength) == Strength::Driven { first.volts - second.volts } else { 0.0 }
-}
-
-fn from_millis(millis: f64) -> Time {
-    Time::from_micros((millis * 1e3) as u64)
 }

@@ -2,7 +2,7 @@
 
 use mokxi_circuit::{Context, Device, PinId, Time};
 
-use super::{MILLISECONDS, from_millis, volts_across};
+use super::{MILLISECONDS, volts_across};
 use crate::drawing::{Canvas, Colour};
 use crate::{Attribute, Attributes, PartType, Pin, Probe, Values};
 
@@ -56,7 +56,7 @@ impl Armature {
     /// With the delays that the attributes `pull_ms` and `release_ms` give.
     pub fn timed(attributes: &Attributes) -> Armature {
         Armature {
-            delays: ["pull_ms", "release_ms"].map(|it| from_millis(attributes.number(it))),
+            delays: ["pull_ms", "release_ms"].map(|it| Time::from_secs_f64(attributes.number(it) / 1e3)),
             ..Armature::default()
         }
     }

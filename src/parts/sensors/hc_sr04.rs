@@ -2,7 +2,6 @@
 
 use mokxi_circuit::{Context, Device, Drive, Level, PinId, Time};
 
-use super::timing::seconds;
 use super::{looks, setting};
 use crate::drawing::{Canvas, Colour, Side};
 use crate::{Attribute, PartType, Pin, Probe, Values};
@@ -81,7 +80,7 @@ impl Device for HcSr04 {
         self.phase = if has_sent { Phase::Listening } else { Phase::Idle };
         if has_sent {
             let metres_a_second = self.celsius.map_or(340.0, |celsius| 331.3 + 0.606 * celsius);
-            circuit.wake_after(seconds(2.0 * self.centimetres / 100.0 / metres_a_second));
+            circuit.wake_after(Time::from_secs_f64(2.0 * self.centimetres / 100.0 / metres_a_second));
         }
     }
 

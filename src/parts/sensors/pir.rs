@@ -2,7 +2,6 @@
 
 use mokxi_circuit::{Context, Device, Drive, PinId, Time};
 
-use super::timing::seconds;
 use crate::drawing::{Canvas, Colour, Side};
 use crate::{Attribute, Control, PartType, Pin, Probe, Values};
 
@@ -27,8 +26,8 @@ pub static PART: PartType = PartType {
     build: |part| {
         let pir = Pir {
             out: part.pin("OUT"),
-            delay: seconds(part.number("delayTime")).max(SHORTEST_PULSE),
-            inhibit: seconds(part.number("inhibitTime")),
+            delay: Time::from_secs_f64(part.number("delayTime")).max(SHORTEST_PULSE),
+            inhibit: Time::from_secs_f64(part.number("inhibitTime")),
             retriggers: !["0", "no", "false"].contains(&&*part.text("retrigger").to_lowercase()),
             is_moving: part.flag("motion"),
             phase: Phase::Watching,

@@ -2,10 +2,6 @@
 
 use mokxi_circuit::{Context, Time};
 
-pub fn seconds(seconds: f64) -> Time {
-    Time((seconds * Time::SECOND.0 as f64).round() as u64)
-}
-
 /// When a sensor finishes its measurements. It sets no alarm: ask it before a result is read or an input changes.
 #[derive(Clone, Copy)]
 pub struct Schedule {
