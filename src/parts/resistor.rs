@@ -9,7 +9,7 @@ pub static PART: PartType = PartType {
         the supply.",
     type_names: &["wokwi-resistor", "resistor"],
     pins: &[Pin::new(&["1"]), Pin::new(&["2"])],
-    attributes: &[Attribute::new(&["value"], Values::number(0.0..=1e12, "Ω"), "1000", "resistance")],
+    attributes: &[Attribute::new(&["value"], Values::number(0.0..=1e12, "Ω"), "1000", "resistance").saturating()],
     build: |part| {
         let ([a, b], ohms) = (part.pins(["1", "2"]), part.number("value"));
         part.circuit.resistor(a, b, ohms);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use mokxi_circuit::PinId;
-use mokxi_parts::{PartType, Role};
+use mokxi_parts::{PartType, Role, either};
 use mokxi_project::{Diagnostic, DiagramFile, Part, PinName, nearest_name};
 
 use crate::bench::{Kind, Placed};
@@ -28,10 +28,13 @@ pub fn lint(file: &DiagramFile) -> Findings {
     let Some(bench) = wire_past_errors(file, &mut findings.errors) else { return findings };
     let nets = Nets::of(&bench, file);
     let mut ids = HashSet::new();
+    // What these are wired to cannot be known.
+    let unseated: HashSet<_> = file.unknown_seats.iter().map(|&(index, _)| &file.diagram.parts[index].id).collect();
     for (part, place) in file.diagram.parts.iter().zip(&file.part_places).filter(|(part, _)| ids.insert(&part.id)) {
         match &bench.parts[&part.id] {
             placed @ Placed { kind: Kind::Part(declared, _), .. } => {
-                let all = unknown_attributes(part, declared).chain(nets.wiring_faults(part, declared, placed));
+                let faults = (!unseated.contains(&part.id)).then(|| nets.wiring_faults(part, declared, placed));
+                let all = unknown_attributes(part, declared).chain(faults.into_iter().flatten());
                 findings.warnings.extend(all.map(|warning| warning.at(place)));
             }
             _ => findings.wrong_names.extend(misspelt_type(&part.kind).map(|slip| slip.at(place))),
@@ -42,10 +45,14 @@ pub fn lint(file: &DiagramFile) -> Findings {
     for loose in bench.loose_wires() {
         let wire = &file.diagram.wires[loose.wire];
         let is_meant = |end: &&PinName| loose.message.contains(&format!("`{}:{}`", end.part, end.pin));
-        let help = [&wire.from, &wire.to].into_iter().find(is_meant).and_then(|end| nearest_end(&bench, end));
-        findings
-            .wrong_names
-            .push(Diagnostic { help, ..Diagnostic::new(&loose.message).at(&file.wire_places[loose.wire]) });
+        let end = [&wire.from, &wire.to].into_iter().find(is_meant);
+        let finding = Diagnostic::new(&loose.message).at(&file.wire_places[loose.wire]);
+        match end.and_then(|end| variant_with(&bench, end)) {
+            Some(help) => findings.warnings.push(finding.help(help)),
+            None => {
+                findings.wrong_names.push(Diagnostic { help: end.and_then(|it| nearest_end(&bench, it)), ..finding })
+            }
+        }
     }
     findings.warnings.extend(shorts(&bench, file));
     findings
@@ -94,6 +101,14 @@ fn misspelt_type(kind: &str) -> Option<Diagnostic> {
     let same_letters: Vec<_> = known().filter(|name| letters(name) == letters(kind)).collect();
     let nearest = nearest_name(kind, &same_letters).filter(|_| known().all(|name| name != kind))?;
     Some(Diagnostic::unknown("part type", kind, &[nearest]))
+}
+
+/// Wokwi's editor keeps the wire when an attribute takes a pin away, and its linter finds no fault with that.
+fn variant_with(bench: &Bench, end: &PinName) -> Option<String> {
+    let Kind::Part(declared, _) = bench.parts.get(&end.part)?.kind else { return None };
+    let pin = declared.pins.iter().find(|pin| pin.names.iter().any(|name| name.eq_ignore_ascii_case(&end.pin)))?;
+    let (attribute, values) = pin.condition?;
+    Some(format!("it has that pin only if its `{attribute}` is {}", either(values)))
 }
 
 fn nearest_end(bench: &Bench, end: &PinName) -> Option<String> {

@@ -39,6 +39,7 @@ fn where_hardware_would_differ_is_a_warning_at_its_line() {
         (&[knob, "b breadboard {}"], &["pot:VCC b:tp.1", "pot:GND b:tn.1", "b:tn.9 uno:GND.1"], "`pot:VCC` is not", 2),
         (&[], &["uno:GND.1 uno:AREF", "uno:AREF uno:5V"], "`uno:5V` is shorted to `uno:GND`", 3),
         (&[r#"led led { "colour": "red" }"#], &["led:A uno:13"], "did you mean `color`?", 2),
+        (&[r#"r resistor { "value": "10000000000000000" }"#], &["r:1 uno:2"], "so it is 1000000000000\n", 2),
         (&[], &["uno:2 uno:ARFE"], "did you mean `AREF`?", 2),
         (&[], &["uno:2 uon:3"], "did you mean `uno`?", 2),
     ] {
@@ -91,5 +92,7 @@ fn as_wokwi_cli_a_wrong_pin_fails_and_the_exit_code_is_1() {
     wokwi_cli(&untidy, "lint --offline .").exits(0).says("wired to nothing");
     wokwi_cli(&untidy, "lint --warnings-as-errors diagram.json").exits(1);
     wokwi_cli(&project(&[], &["uno:2 uno:99"]), "lint").exits(1).says("1 error and 0 warnings");
+    let stale = project(&[r#"lcd lcd1602 { "pins": "i2c" }"#], &["lcd:RS uno:2"]);
+    wokwi_cli(&stale, "lint").exits(0).says("only if its `pins` is `full` or `none`");
     wokwi_cli(&Folder::new(), "lint").exits(1).says("no diagram.json");
 }

@@ -150,20 +150,23 @@ fn an_unknown_board_is_refused_and_an_unknown_part_left_out() {
 
 #[test]
 fn parts_on_a_breadboard_connect_by_their_position() {
-    let on_breadboard = |led_x, more: &[Value]| {
+    let folder = |led_x, more: &[Value]| {
         let mut project = project(sketch(LIGHTS_THE_LED));
         let parts =
             [part("bb1", "breadboard-half", 0, 0), part("r1", "resistor", 100, 100), part("led1", "led", led_x, 40)];
         project["parts"].as_array_mut().unwrap().extend(parts.iter().chain(more).cloned());
         project["wires"] = json!([{ "from": "uno1:8", "to": "bb1:j5" }, { "from": "uno1:GNDb", "to": "bb1:f10" }]);
-        saved("diagram.mokxi.json", &project).steps(&["expect-led: led1"])
+        saved("diagram.mokxi.json", &project)
     };
+    let on_breadboard = |led_x, more: &[Value]| folder(led_x, more).steps(&["expect-led: led1"]);
     on_breadboard(160, &[]).exits(0);
     on_breadboard(180, &[]).exits(1);
     on_breadboard(160, &[part("it", "abacus", 400, 140), part("btn1", "pushbutton", 900, 0)]).exits(0);
     on_breadboard(160, &[part("btn1", "pushbutton", 400, 140)])
         .exits(2)
         .says("cannot tell which holes of bb1 the `pushbutton` btn1 is in");
+    let linted = folder(160, &[part("btn1", "pushbutton", 400, 140)]).mokxi("lint");
+    linted.exits(2).says("cannot tell which holes").never_says("wired to nothing");
 }
 
 #[test]
