@@ -23,18 +23,30 @@ pub struct Readout {
 pub struct Writing {
     /// A bit for each cell of the present text.
     written: u128,
+    /// Whether a cell has changed since firmware last said where to write.
+    is_mid_word: bool,
     whole_from: Time,
     texts_begun: u64,
 }
 
 impl Writing {
     /// A cell that is written for the second time belongs to another text.
-    pub fn write(&mut self, cell: usize, circuit: &mut Context) {
+    pub fn write(&mut self, cell: usize, changes_it: bool, circuit: &mut Context) {
         if self.written >> cell & 1 == 1 {
-            self.begin_text(circuit);
+            if std::mem::take(&mut self.is_mid_word) {
+                // That text began in an earlier cell, as `10` does to the left of `9`, so the rows are a mixture.
+                self.written = 0;
+            } else {
+                self.begin_text(circuit);
+            }
         }
         self.go_on(circuit);
         self.written |= 1 << cell;
+        self.is_mid_word |= changes_it;
+    }
+
+    pub fn move_cursor(&mut self) {
+        self.is_mid_word = false;
     }
 
     /// For what puts a whole text on the display at once, as switching it on does.
@@ -46,7 +58,7 @@ impl Writing {
     /// For clearing the display, which is the first stroke of the next text.
     pub fn begin_text(&mut self, circuit: &mut Context) {
         (self.written, self.texts_begun) = (0, self.texts_begun + 1);
-        self.whole_from = circuit.now + PAUSE;
+        (self.is_mid_word, self.whole_from) = (false, circuit.now + PAUSE);
         circuit.show_change();
     }
 

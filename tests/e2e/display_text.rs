@@ -34,6 +34,12 @@ fn a_half_written_text_does_not_pass_and_a_failure_tells_what_was_shown() {
 }
 
 #[test]
+fn a_number_that_grows_leftwards_passes_no_mixture() {
+    let steps = ["write-serial: n", "wait-display: { part: wide, text: 19, timeout: 50ms }"];
+    project("character_lcds").steps(&steps).exits(1).says(r#"it shows "10""#);
+}
+
+#[test]
 fn expecting_does_not_wait_for_a_later_text() {
     let steps = ["write-serial: c", "delay: 8ms", "expect-display: { part: wide, text: 10 }"];
     project("character_lcds").steps(&steps).exits(1).says(r#"it shows "09""#);

@@ -42,7 +42,7 @@ pub static PART: PartType = PartType {
     screen: Some(|circuit, device| {
         let chain = circuit.device::<Chain>(device);
         let pixel = |x, y| if chain.is_lit(x / DOT, y / DOT) { Colour::WHITE.0 } else { Colour::BLACK.0 };
-        Screen::from_fn(chain.modules.len() * 8 * DOT, 8 * DOT, pixel)
+        Screen { block: Some(DOT), ..Screen::from_fn(chain.modules.len() * 8 * DOT, 8 * DOT, pixel) }
     }),
     build: |part| {
         let [din, load, clk, dout] = part.pins(["DIN", "CS", "CLK", "DOUT"]);

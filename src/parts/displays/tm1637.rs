@@ -78,8 +78,8 @@ impl Tm1637 {
     fn receive(&mut self, byte: u8, circuit: &mut Context) {
         match (self.phase, byte >> 6) {
             (Phase::Data, _) if self.address < self.grids.len() => {
-                self.grids[self.address] = byte;
-                self.writing.write(self.address, circuit);
+                let before = std::mem::replace(&mut self.grids[self.address], byte);
+                self.writing.write(self.address, before != byte, circuit);
                 self.address += usize::from(!self.is_fixed);
             }
             (Phase::Command, 0b01) if byte & READ_KEYS != 0 => self.phase = Phase::Keys,
@@ -90,7 +90,10 @@ impl Tm1637 {
                 }
                 self.control = byte;
             }
-            (Phase::Command, 0b11) => (self.phase, self.address) = (Phase::Data, usize::from(byte & 7)),
+            (Phase::Command, 0b11) => {
+                (self.phase, self.address) = (Phase::Data, usize::from(byte & 7));
+                self.writing.move_cursor();
+            }
             _ => {}
         }
         if self.phase != Phase::Keys {

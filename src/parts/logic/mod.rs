@@ -58,6 +58,6 @@ fn is_low(circuit: &Context, pin: PinId) -> bool {
 }
 
 /// The first pin is the lowest bit.
-fn bits_of(circuit: &Context, pins: &[PinId]) -> u8 {
+pub fn bits_of(circuit: &Context, pins: &[PinId]) -> u8 {
     pins.iter().rev().fold(0, |bits, &pin| bits << 1 | u8::from(circuit.is_high(pin)))
 }

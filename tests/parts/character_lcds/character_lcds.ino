@@ -140,6 +140,15 @@ void loop() {
       wide.command(0x01);
       wide.print(0, "end");
       break;
+    case 'n':
+      wide.print(1, "9");
+      wide.print(0, "10");
+      break;
+    case 'v':
+      while (true) {
+        wide.print(0, "value:   ");
+        wide.print(6, "42");
+      }
     case 'f':
       while (true) {
         small.command(0x01);

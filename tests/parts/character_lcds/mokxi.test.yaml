@@ -39,3 +39,8 @@ tests:
       - write-serial: f
       - delay: 50ms
       - expect-display: { part: small, text: "redrawn\nfor ever" }
+  - name: so can a value that is blanked along with its label
+    steps:
+      - write-serial: v
+      - delay: 50ms
+      - expect-display: { part: wide, text: "value:42" }

@@ -43,10 +43,10 @@ tests:
         expect-probe: { part: near, value: 3 }
       - expect-probe: { part: far, value: 3 }
       - name: a Parola module has bit 0 at the left, and the one nearest DIN is at the right
-        expect-pixel: { part: near, x: 68, y: 4, color: "#ffffff" }
-      - expect-pixel: { part: near, x: 76, y: 4, color: "#000000" }
+        expect-pixel: { part: near, x: 8, y: 0, color: "#ffffff" }
+      - expect-pixel: { part: near, x: 9, y: 0, color: "#000000" }
       - name: an FC-16 module has bit 0 at the right
-        expect-pixel: { part: far, x: 60, y: 4, color: "#ffffff" }
+        expect-pixel: { part: far, x: 7, y: 0, color: "#ffffff" }
       - write-serial: a
       - delay: 5ms
       - expect-probe: { part: far, value: 11 }

@@ -89,6 +89,7 @@ impl Hd44780 {
             (false, false) => {
                 let view = (self.is_on, self.has_two_lines, self.shift);
                 self.execute(byte);
+                self.writing.move_cursor();
                 if matches!(byte, 1..=3) {
                     duration = LONG_OPERATION;
                 }
@@ -128,8 +129,7 @@ impl Hd44780 {
             self.cgram[usize::from(self.address)] = byte;
             self.writing.go_on(circuit);
         } else if let Some(cell) = self.cell() {
-            self.ddram[cell] = byte;
-            self.writing.write(cell, circuit);
+            self.writing.write(cell, std::mem::replace(&mut self.ddram[cell], byte) != byte, circuit);
             if self.shifts_on_write {
                 self.move_text(self.increments);
             }

@@ -8,6 +8,7 @@ use mokxi_circuit::{Context, Device, DeviceId, Drive, I2c, PinId, Time};
 
 use crate::drawing::Colour;
 use crate::glow::{Glow, conducts};
+use crate::logic::bits_of;
 use crate::{Assembly, Attribute, LIT_BRIGHTNESS, Names, PartType, Pin, Probe, Values};
 use font::Glyph;
 use hd44780::{Cycle, Hd44780};
@@ -25,7 +26,7 @@ const fn line(names: Names) -> Pin {
 
 const ATTRIBUTES: &[Attribute] = &[
     Attribute::new(&["pins"], Values::Choice(&["full", "i2c", "none"]), "full", "the parallel bus, or a backpack"),
-    Attribute::new(&["i2cAddress", "address"], Values::whole(0..=127), "0x27", "the backpack's address"),
+    Attribute::new(&["i2cAddress", "i2c-address", "address"], Values::whole(0..=127), "0x27", "the backpack's address"),
     Attribute::new(&["variant"], Values::Choice(&["A00", "A02"]), "A00", "the font: Japanese or European"),
     Attribute::new(&["color"], Values::Text, "black", "of the dots"),
     Attribute::new(&["background"], Values::Text, "green", "of the backlight"),
@@ -165,7 +166,7 @@ impl Lines {
         }
         let (rs, reads) = (circuit.is_high(self.rs), circuit.is_high(self.rw));
         if !is_enabled {
-            let data = self.data.iter().rfold(0, |byte, &pin| byte << 1 | u8::from(circuit.is_high(pin)));
+            let data = bits_of(circuit, &self.data);
             controller.end_cycle(Cycle { rs, reads: reads || self.driven != 0, data }, circuit);
         }
         let (byte, driven) = if is_enabled && reads { controller.output(rs, circuit.now) } else { (0, 0) };
