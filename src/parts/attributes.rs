@@ -14,11 +14,13 @@ pub struct Attribute {
     pub is_live: bool,
     /// Whether a number outside its range warns and counts as the nearest end. Wokwi runs such diagrams.
     pub saturates: bool,
+    /// For text in a form of its own. Any other warns, and the default counts.
+    pub is_well_formed: fn(&str) -> bool,
 }
 
 impl Attribute {
     pub const fn new(names: Names, values: Values, default: &'static str, meaning: &'static str) -> Attribute {
-        Attribute { names, values, default, meaning, is_live: false, saturates: false }
+        Attribute { names, values, default, meaning, is_live: false, saturates: false, is_well_formed: |_| true }
     }
 
     /// One that can change while running: it is a control too, and the diagram gives its start value.
@@ -30,6 +32,10 @@ impl Attribute {
         Attribute { saturates: true, ..self }
     }
 
+    pub const fn formed(self, is_well_formed: fn(&str) -> bool) -> Attribute {
+        Attribute { is_well_formed, ..self }
+    }
+
     /// Its value among a diagram's attributes, as text in one spelling and as a number. An empty one is unset.
     fn read(
         &self,
@@ -39,6 +45,10 @@ impl Attribute {
         let found =
             self.names.iter().find_map(|&name| Some((name, given.get(name)?.trim())).filter(|it| !it.1.is_empty()));
         let (name, text) = found.unwrap_or((self.names[0], self.default));
+        if found.is_some() && !(self.is_well_formed)(text) {
+            warnings.push(format!("its attribute `{name}` cannot be `{text}`, so the default counts"));
+            return Ok((self.default.to_owned(), None));
+        }
         if text.is_empty() || self.values == Values::Text {
             return Ok((text.to_owned(), None));
         }

@@ -303,11 +303,11 @@ impl Run<'_> {
     }
 
     fn crash(&self, Crash { board, fault }: Crash) -> Failure {
+        let Some(board) = board else { return Failure::new(Cause::Crash, fault.message) };
         let boards = self.rig.bench.boards();
-        let whose = board.filter(|_| boards.len() > 1).map(|board| format!(" of {}", boards[board.0].id));
+        let whose = (boards.len() > 1).then(|| format!(" of {}", boards[board.0].id));
         let mut message = format!("the firmware{} crashed: {}", whose.unwrap_or_default(), fault.message);
-        let locate = |(board, address): (BoardId, _)| self.rig.firmware[board.0].locate(address);
-        if let Some(location) = board.zip(fault.code_address).and_then(locate) {
+        if let Some(location) = fault.code_address.and_then(|address| self.rig.firmware[board.0].locate(address)) {
             message.extend(location.function.map(|function| format!(", in {function}")));
             let line = location.file.zip(location.line);
             message.extend(line.map(|(file, line)| format!(", at {}:{line}", file.display())));

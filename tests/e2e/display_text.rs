@@ -43,6 +43,12 @@ fn a_number_that_grows_leftwards_passes_no_mixture() {
 fn expecting_does_not_wait_for_a_later_text() {
     let steps = ["write-serial: c", "delay: 8ms", "expect-display: { part: wide, text: 10 }"];
     project("character_lcds").steps(&steps).exits(1).says(r#"it shows "09""#);
+
+    // These letters follow each other with no pause that would end a text.
+    let busy =
+        |step| project("character_lcds").steps(&["write-serial: u", "wait-display: { part: wide, text: a }", step]);
+    busy("wait-display: { part: wide, text: m }").exits(0);
+    busy("expect-display: { part: wide, text: m }").exits(1);
 }
 
 #[test]

@@ -96,3 +96,18 @@ fn as_wokwi_cli_a_wrong_pin_fails_and_the_exit_code_is_1() {
     wokwi_cli(&stale, "lint").exits(0).says("only if its `pins` is `full` or `none`");
     wokwi_cli(&Folder::new(), "lint").exits(1).says("no diagram.json");
 }
+
+#[test]
+fn text_that_is_not_understood_warns() {
+    let motor = |ratio| project(&[&format!(r#"m stepper-motor {{ "gearRatio": "{ratio}" }}"#)], &[]).mokxi("lint");
+    motor("2 to 1").exits(0).says("`gearRatio` cannot be `2 to 1`, so the default counts");
+    motor("2:1").exits(0).never_says("gearRatio` cannot");
+    let reader = diagram(&[r#"r mfrc522 { "uid": "DE:AD:BE" }"#], &[]).replace("wokwi-mfrc522", "board-mfrc522");
+    Folder::new().with("diagram.json", reader).mokxi("lint").exits(0).says("`uid` cannot be `DE:AD:BE`");
+}
+
+#[test]
+fn a_circuit_that_oscillates_is_not_blamed_on_the_firmware() {
+    let ring = project(&["not gate-not {}"], &["not:OUT not:IN"]).with("idle.hex", ":02000000FFCF30\n:00000001FF\n");
+    ring.mokxi("run --firmware idle.hex").exits(1).says("changes endlessly").never_says("crashed");
+}

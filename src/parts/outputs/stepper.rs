@@ -21,7 +21,8 @@ pub static MOTOR: PartType = PartType {
         clockwise with their four pins on `B-`, `B+`, `A+` and `A-`.",
     type_names: &["wokwi-stepper-motor", "stepper"],
     pins: &[Pin::new(&["A-"]), Pin::new(&["A+"]), Pin::new(&["B+"]), Pin::new(&["B-"])],
-    attributes: &[Attribute::new(&["gearRatio"], Values::Text, "1:1", "with `2:1`, the shaft turns once in 400 steps")],
+    attributes: &[Attribute::new(&["gearRatio"], Values::Text, "1:1", "with `2:1`, the shaft turns once in 400 steps")
+        .formed(|text| gear_ratio(text).is_some())],
     ignored_attributes: &["arrow", "display", "size"],
     probes: &[
         Probe::new("steps", ANY_NUMBER, "full steps clockwise from where it started"),

@@ -33,7 +33,8 @@ pub static PART: PartType = PartType {
         Values::Text,
         "",
         "replaces card 0's, if it is 4 bytes as in `DE:AD:BE:EF`, or 7, which make it an Ultralight",
-    )],
+    )
+    .formed(|text| parse_uid(text).is_some_and(|uid| [4, 7].contains(&uid.len())))],
     controls: &[
         Control::new(&["card"], Values::whole(0..=5), "which card is in the hand; 0 at the start"),
         Control::new(&["tagPresent", "present"], Values::Flag, "holds that card to the reader"),

@@ -89,6 +89,10 @@ impl TextCheck {
     }
 }
 
+fn ink(rows: &[String]) -> usize {
+    rows.iter().flat_map(|row| row.chars()).filter(|&letter| letter != ' ').count()
+}
+
 fn quoted(rows: &[String]) -> String {
     if rows.iter().all(|row| row.trim().is_empty()) {
         return "nothing".into();
@@ -120,6 +124,8 @@ impl Run<'_> {
         let deadline = self.clock + if waits { check.within } else { PATIENCE };
         let mut seen = self.simulation.readout(check.display);
         let (mut since, mut matches) = (self.clock, check.matches(&seen.rows));
+        // Firmware often blanks a field before it prints there. That is no text to fail on, but any other is.
+        let mut may_be_blanked = true;
         loop {
             let whole_from = seen.whole_from.unwrap_or(since + SCAN_MEMORY);
             let is_whole = self.clock >= whole_from;
@@ -143,13 +149,14 @@ impl Run<'_> {
             self.wait(nap, |run| run.simulation.readout(check.display) != seen)?;
             let next = self.simulation.readout(check.display);
             if next.texts_begun != seen.texts_begun {
-                if matches {
-                    return Ok(true);
+                if matches || !waits && !may_be_blanked {
+                    return Ok(matches);
                 }
                 self.remember(since, &seen.rows);
             }
             if next.rows != seen.rows {
                 (since, matches) = (self.clock, check.matches(&next.rows));
+                may_be_blanked = ink(&next.rows) < ink(&seen.rows);
             }
             seen = next;
         }

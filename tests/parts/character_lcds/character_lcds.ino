@@ -144,6 +144,12 @@ void loop() {
       wide.print(1, "9");
       wide.print(0, "10");
       break;
+    case 'u':
+      for (char count[] = "a"; count[0] <= 'z'; count[0]++) {
+        wide.print(0, count);
+        delay(2);
+      }
+      break;
     case 'v':
       while (true) {
         wide.print(0, "value:   ");
