@@ -4,6 +4,7 @@ import functools
 import http.server
 import os
 import platform
+import re
 import shutil
 import subprocess
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 from releasing import archives
 from releasing.checkout import ROOT, version
 
-INPUTS = ["VERSION", "MIRROR", "INSTALL_ONLY", "CACHE", "ARTIFACT", "HAS_CHECKS"]
+INPUTS = re.findall(r"(MOKXI_ACTION_\w+):", (ROOT / "action.yml").read_text())
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
@@ -39,7 +40,7 @@ def job(action: Path, mirror: str) -> dict[str, float]:
         workspace = shutil.copytree(ROOT / "examples/blink", temp / "workspace")
         folder = temp / "mokxi" / version()
         variables = {
-            **{f"MOKXI_ACTION_{name}": "" for name in INPUTS},
+            **dict.fromkeys(INPUTS, ""),
             **{f"GITHUB_{name}": str(temp / name) for name in ["OUTPUT", "ENV", "PATH", "STEP_SUMMARY"]},
             **{name: "bench" for name in ["GITHUB_WORKFLOW", "GITHUB_JOB", "RUNNER_OS", "RUNNER_ARCH"]},
             "PATH": os.environ["PATH"],
