@@ -1,15 +1,6 @@
 //! What `expect-display` and `wait-display` must not pass, and what they say then. `tests/parts` has what passes.
 
-use std::fs;
-use std::path::Path;
-
-use crate::support::{Folder, REPOSITORY};
-
-fn project(name: &str) -> Folder {
-    let source = Path::new(REPOSITORY).join("tests/parts").join(name);
-    let read = |file: &str| fs::read(source.join(file)).unwrap();
-    Folder::new().with("sketch.ino", read(&format!("{name}.ino"))).with("diagram.json", read("diagram.json"))
-}
+use crate::parts::project;
 
 #[test]
 fn a_part_of_a_row_and_another_row_do_not_pass() {

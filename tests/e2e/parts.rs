@@ -7,6 +7,13 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, REPOSITORY, Ran};
 
+/// A copy of a folder's sketch and diagram.
+pub fn project(name: &str) -> Folder {
+    let source = Path::new(REPOSITORY).join("tests/parts").join(name);
+    let read = |file: &str| fs::read(source.join(file)).unwrap();
+    Folder::new().with("sketch.ino", read(&format!("{name}.ino"))).with("diagram.json", read("diagram.json"))
+}
+
 /// Its scenario must pass with no warning, and alike however the firmware is run and the buses carry their bytes.
 fn passes(name: &str) {
     let project = Path::new(REPOSITORY).join("tests/parts").join(name);
@@ -35,6 +42,23 @@ fn with_bus_edges(diagram: &str) -> String {
     let wires = pins.iter().map(|(index, pin)| json!([format!("listener{index}:C"), pin]));
     diagram["connections"].as_array_mut().unwrap().extend(wires);
     diagram.to_string()
+}
+
+#[test]
+fn a_bmp280_is_a_bme280_with_its_own_id() {
+    let folder = project("sensors_i2c").edited("diagram.json", r#""type": "bme280""#, r#""type": "bmp280""#);
+    let measure = "write-serial: 76wd0;76r01;76wf425;";
+    let steps =
+        [measure, "wait-serial: =58;", "delay: 10ms", "write-serial: 76wf7;76r06;", "wait-serial: =655AC07EED00;"];
+    folder.steps(&steps).exits(0);
+}
+
+#[test]
+fn a_20x4_lcd_on_i2c_has_a_type_of_its_own() {
+    let folder = project("character_lcds").edited("diagram.json", "lcd1602i2c", "lcd2004i2c");
+    let rows = [r#"row: 1, text: small"#, r#"row: 3, text: " ""#]
+        .map(|keys| format!("expect-display: {{ part: small, {keys} }}"));
+    folder.steps(&["write-serial: t", "wait-serial: written", &rows[0], &rows[1]]).exits(0);
 }
 
 macro_rules! projects {
