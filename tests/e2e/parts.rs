@@ -47,7 +47,7 @@ fn with_bus_edges(diagram: &str) -> String {
 #[test]
 fn a_bmp280_is_a_bme280_with_its_own_id() {
     let folder = project("sensors_i2c").edited("diagram.json", r#""type": "bme280""#, r#""type": "bmp280""#);
-    let measure = "write-serial: 76wd0;76r01;76wf425;";
+    let measure = "write-serial: 76wd0;76r01;76wf504f425;";
     let steps =
         [measure, "wait-serial: =58;", "delay: 10ms", "write-serial: 76wf7;76r06;", "wait-serial: =655AC07EED00;"];
     folder.steps(&steps).exits(0);
