@@ -6,6 +6,7 @@ pub mod drawing;
 mod glow;
 mod readout;
 pub mod reference;
+mod register_pointer;
 mod screen;
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use mokxi_circuit::Time;
 
+use crate::register_pointer::RegisterPointer;
 use crate::{Control, Values};
 
 /// Firmware maps from 0 to the panel's full size, so that is in range too.
@@ -40,8 +41,7 @@ pub struct Ft6206 {
     pressed_at: Time,
     released_at: Time,
     registers: [u8; 256],
-    pointer: u8,
-    awaits_pointer: bool,
+    pointer: RegisterPointer,
 }
 
 impl Default for Ft6206 {
@@ -53,8 +53,8 @@ impl Default for Ft6206 {
         {
             registers[register] = value;
         }
-        let (point, pressed_at, released_at, pointer, awaits_pointer) = Default::default();
-        Ft6206 { point, pressed_at, released_at, registers, pointer, awaits_pointer }
+        let (point, pressed_at, released_at) = Default::default();
+        Ft6206 { point, pressed_at, released_at, registers, pointer: RegisterPointer::new(registers.len()) }
     }
 }
 
@@ -87,27 +87,18 @@ impl Ft6206 {
         let [[x_high, x_low], [y_high, y_low]] = self.point.map(u16::to_be_bytes);
         self.registers[TD_STATUS] = is_down.into();
         self.registers[P1_XH..][..4].copy_from_slice(&[event | x_high, x_low, y_high, y_low]);
-        self.awaits_pointer = true;
+        self.pointer.await_number();
         address == ADDRESS
     }
 
     pub fn write(&mut self, byte: u8) {
-        if std::mem::take(&mut self.awaits_pointer) {
-            return self.pointer = byte;
-        }
-        let register = self.next_register();
+        let Some(register) = self.pointer.write(byte) else { return };
         if register >= TH_GROUP && register != CIPHER && register != FOCALTECH_ID {
             self.registers[register] = byte;
         }
     }
 
     pub fn read(&mut self) -> u8 {
-        self.registers[self.next_register()]
-    }
-
-    fn next_register(&mut self) -> usize {
-        let register = self.pointer;
-        self.pointer = register.wrapping_add(1);
-        register.into()
+        self.registers[self.pointer.advance()]
     }
 }

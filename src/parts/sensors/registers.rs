@@ -3,6 +3,7 @@
 use mokxi_circuit::{Context, Device, DeviceId, I2c, Time};
 
 use crate::Assembly;
+use crate::register_pointer::RegisterPointer;
 
 pub trait Registers: Device + Clone {
     /// The pointer wraps at this.
@@ -23,7 +24,7 @@ pub trait Registers: Device + Clone {
 /// Adds a chip on its part's `SDA` and `SCL`.
 pub fn attach<T: Registers>(part: Assembly, chip: T) -> Result<Option<DeviceId>, String> {
     let [sda, scl] = part.pins(["SDA", "SCL"]);
-    let device = part.circuit.device(Target { chip, pointer: 0, awaits_pointer: false }, &[]);
+    let device = part.circuit.device(Target { chip, pointer: RegisterPointer::new(T::COUNT) }, &[]);
     part.circuit.i2c::<Target<T>>(device, sda, scl);
     Ok(Some(device))
 }
@@ -31,41 +32,31 @@ pub fn attach<T: Registers>(part: Assembly, chip: T) -> Result<Option<DeviceId>,
 #[derive(Clone)]
 struct Target<T> {
     chip: T,
-    pointer: usize,
-    awaits_pointer: bool,
-}
-
-impl<T: Registers> Target<T> {
-    fn next_register(&mut self) -> usize {
-        let next = (self.pointer + 1) % T::COUNT;
-        std::mem::replace(&mut self.pointer, next)
-    }
+    pointer: RegisterPointer,
 }
 
 impl<T: Registers> I2c for Target<T> {
     fn start(&mut self, address: u8, _reads: bool, circuit: &mut Context) -> bool {
         let is_addressed = address == self.chip.address(circuit);
         if is_addressed {
-            self.awaits_pointer = true;
+            self.pointer.await_number();
             self.chip.catch_up(circuit.now);
         }
         is_addressed
     }
 
     fn write(&mut self, byte: u8, circuit: &mut Context) -> bool {
-        if std::mem::take(&mut self.awaits_pointer) {
-            self.pointer = usize::from(byte) % T::COUNT;
-        } else {
-            let register = self.next_register();
+        if let Some(register) = self.pointer.write(byte) {
             self.chip.write_register(register, byte, circuit);
-            self.awaits_pointer = T::WRITES_IN_PAIRS;
+            if T::WRITES_IN_PAIRS {
+                self.pointer.await_number();
+            }
         }
         true
     }
 
     fn read(&mut self, circuit: &mut Context) -> u8 {
-        let register = self.next_register();
-        self.chip.read_register(register, circuit)
+        self.chip.read_register(self.pointer.advance(), circuit)
     }
 }
 
